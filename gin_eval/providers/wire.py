@@ -17,6 +17,8 @@ from typing import Any
 
 @dataclass
 class Exchange:
+    request_body: dict[str, Any] = field(default_factory=dict)
+    """The JSON that was sent."""
     status: int | None = None
     """None until a whole response has arrived."""
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -29,11 +31,15 @@ class Exchange:
         return self.broken is not None or (self.status or 0) >= 400
 
     def json(self) -> dict[str, Any]:
-        try:
-            parsed = json.loads(self.body)
-        except (ValueError, RecursionError):
-            return {}
-        return parsed if isinstance(parsed, dict) else {}
+        return _json_object(self.body)
+
+
+def _json_object(text: str | bytes) -> dict[str, Any]:
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
 
 
 class SecondAttemptError(Exception):
@@ -68,6 +74,7 @@ def _watched(send: Any) -> Any:
             return await send(client, request, **options)
         if exchange.failed:
             raise SecondAttemptError
+        exchange.request_body = _json_object(await request.aread())
         try:
             response = await send(client, request, **options)
             await response.aread()
