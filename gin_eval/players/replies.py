@@ -37,6 +37,8 @@ class _Found(NamedTuple):
 
 
 def read_reply(game: Game[Any], view: View, text: str | None, finish_reason: str | None) -> Reading:
+    if finish_reason == "malformed_function_call":
+        return _MALFORMED
     text = text or ""
     if len(text) > MAX_CHARACTERS:
         return _TOO_LONG

@@ -75,3 +75,8 @@ def test_a_cut_off_reply_that_changes_its_mind_does_not_count():
 def test_any_text_gives_a_legal_action_or_an_explained_failure(pieces):
     reading = read_reply(GAME, VIEWS["draw"], "".join(pieces), "stop")
     assert reading.action in VIEWS["draw"].legal_actions or (reading.failure and reading.message)
+
+
+@pytest.mark.parametrize("text", [None, STOCK])
+def test_a_call_that_the_provider_found_malformed_is_the_models_mistake(text):
+    assert read(text, "malformed_function_call") == "malformed"
