@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from gin_eval.errors import GinEvalError
 
-WireFormat = Literal["openai", "anthropic", "gemini"]
+WireFormat = Literal["openai", "responses", "anthropic", "gemini"]
+Body = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Request:
     """What the reply is to be held to."""
     tool: str | None = None
     """The name of the tool that takes the reply, if it is not to be text."""
+    stream: bool = False
 
     @property
     def prompt(self) -> str:
@@ -71,9 +73,25 @@ class Answer:
     retry_after: float | None = None
     body: dict[str, Any] | str | None = None
     """A whole response body, sent as it is."""
-    fault: Literal["drop", "cut_off"] | None = None
-    """Close the connection before the response, or halfway through its body."""
+    fault: Literal["drop", "cut_off", "stall"] | None = None
+    """Close the connection before the response or partway through it, or fall silent partway."""
     gzip: bool = False
+    thinking: float = 0.0
+    """Seconds of reasoning: a stream keeps sending it, and any other response is silent."""
+    quirk: str | None = None
+    """The name of a response in `QUIRKS`."""
+    model: str | None = None
+    """The model that the response names. None is the one asked for."""
+    cached_tokens: int = 0
+    """The part of the prompt that was read from the cache."""
+    cache_write_tokens: int = 0
+    """The part of the prompt that was written to the cache."""
+    reasoning_tokens: int = 0
+    """Output that is billed on top of the text."""
+    service_tier: str | None = None
+    """The tier that served the request. None is the one asked for."""
+    cost_usd: float | None = None
+    """What the call costs, whatever its tokens. OpenAI's formats report it as `usage.cost`."""
 
 
 Script = Callable[[Request], Answer | None]

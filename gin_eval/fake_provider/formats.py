@@ -1,28 +1,12 @@
-"""Reading requests and writing responses as OpenAI, Anthropic and Gemini do."""
+"""Reading requests and writing errors as OpenAI, Anthropic and Gemini do."""
 
-import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from gin_eval.fake_provider.behaviour import Request, WireFormat
+from gin_eval.fake_provider.behaviour import Body, Request, WireFormat
 
-Body = dict[str, Any]
-
-_GEMINI_PATH = re.compile(r"/models/(.+):generateContent$")
-_CHARACTERS_PER_TOKEN = 4
-_ANTHROPIC_REASONS = {
-    "stop": "end_turn",
-    "tool_calls": "tool_use",
-    "length": "max_tokens",
-    "content_filter": "refusal",
-}
-_GEMINI_REASONS = {
-    "stop": "STOP",
-    "tool_calls": "STOP",
-    "length": "MAX_TOKENS",
-    "content_filter": "SAFETY",
-}
+_GEMINI_PATH = re.compile(r"/models/(.+):(generate|streamGenerate)Content$")
 # By status: OpenAI's code, Anthropic's type and Gemini's status.
 _ERROR_NAMES = {
     400: (None, "invalid_request_error", "INVALID_ARGUMENT"),
@@ -42,6 +26,8 @@ def format_of(path: str) -> WireFormat | None:
     """Only the end of the path counts, so any prefix will do."""
     if path.endswith("/chat/completions"):
         return "openai"
+    if path.endswith("/responses"):
+        return "responses"
     if path.endswith("/messages"):
         return "anthropic"
     return "gemini" if _GEMINI_PATH.search(path) else None
@@ -53,12 +39,18 @@ def key_in(headers: Mapping[str, str], query: Mapping[str, str]) -> str | None:
 
 
 def read_request(wire_format: WireFormat, path: str, key: str | None, body: Body) -> Request:
+    stream = bool(body.get("stream"))
     if gemini := _GEMINI_PATH.search(path):
-        model = gemini[1]
+        model, stream = gemini[1], gemini[2] == "streamGenerate"
         system = (body.get("system_instruction") or body.get("systemInstruction") or {}).get(
             "parts"
         )
         turns = [(turn.get("role", "user"), turn["parts"]) for turn in body["contents"]]
+    elif wire_format == "responses":
+        model, system, items = body["model"], body.get("instructions"), body["input"]
+        if isinstance(items, str):
+            items = [{"role": "user", "content": items}]
+        turns = [(item["role"], item.get("content")) for item in items if "role" in item]
     else:
         model, system = body["model"], body.get("system")
         turns = [(turn["role"], turn.get("content")) for turn in body["messages"]]
@@ -67,7 +59,7 @@ def read_request(wire_format: WireFormat, path: str, key: str | None, body: Body
         {"role": roles.get(role, role), "content": _text(content)}
         for role, content in ([("system", system)] if system else []) + turns
     ]
-    return Request(str(model), messages, wire_format, key or None, body, *_shape(body))
+    return Request(str(model), messages, wire_format, key or None, body, *_shape(body), stream)
 
 
 def _shape(body: Body) -> tuple[Body | None, str | None]:
@@ -78,6 +70,7 @@ def _shape(body: Body) -> tuple[Body | None, str | None]:
         return _first(tool, "parameters", "input_schema", "parametersJsonSchema"), tool["name"]
     holder = (
         body.get("response_format", {}).get("json_schema")  # OpenAI
+        or body.get("text", {}).get("format")  # OpenAI's Responses API
         or body.get("output_format")  # Anthropic, in either spelling
         or body.get("output_config", {}).get("format")
         or body.get("generationConfig", {})  # Gemini
@@ -90,78 +83,10 @@ def _first(fields: Body, *keys: str) -> Any:
     return next(filter(None, map(fields.get, keys)), None)
 
 
-def _tool_arguments(request: Request, text: str) -> Body | None:
-    """None if the reply stays text, as when a model does not call its tool."""
-    try:
-        arguments = json.loads(text) if request.tool else None
-    except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None
-
-
 def _text(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "\n".join(part.get("text", "") for part in content or [])
-
-
-def _count_tokens(text: str) -> int:
-    return -(-len(text) // _CHARACTERS_PER_TOKEN)
-
-
-def completion(request: Request, text: str, finish_reason: str) -> Body:
-    read = sum(_count_tokens(message["content"]) for message in request.messages)
-    written = _count_tokens(text)
-    arguments = _tool_arguments(request, text)
-    if arguments and finish_reason == "stop":
-        finish_reason = "tool_calls"
-    if request.wire_format == "anthropic":
-        use = {"type": "tool_use", "id": "toolu_fake", "name": request.tool, "input": arguments}
-        return {
-            "id": "msg_fake",
-            "type": "message",
-            "role": "assistant",
-            "model": request.model,
-            "content": [use if arguments else {"type": "text", "text": text}] if text else [],
-            "stop_reason": _ANTHROPIC_REASONS.get(finish_reason, finish_reason),
-            "stop_sequence": None,
-            "usage": {"input_tokens": read, "output_tokens": written},
-        }
-    if request.wire_format == "gemini":
-        call = {"functionCall": {"name": request.tool, "args": arguments}}
-        candidate = {
-            "index": 0,
-            "content": {"role": "model", "parts": [call if arguments else {"text": text}]},
-            "finishReason": _GEMINI_REASONS.get(finish_reason, finish_reason),
-        }
-        return {
-            "responseId": "fake",
-            "modelVersion": request.model,
-            "candidates": [candidate],
-            "usageMetadata": {
-                "promptTokenCount": read,
-                "candidatesTokenCount": written,
-                "totalTokenCount": read + written,
-            },
-        }
-    message: Body = {"role": "assistant", "content": text, "refusal": None}
-    if arguments:
-        function = {"name": request.tool, "arguments": text}
-        calls = [{"id": "call_fake", "type": "function", "function": function}]
-        message |= {"content": None, "tool_calls": calls}
-    return {
-        "id": "chatcmpl-fake",
-        "object": "chat.completion",
-        "created": 0,
-        "model": request.model,
-        "system_fingerprint": "fp_fake",
-        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
-        "usage": {
-            "prompt_tokens": read,
-            "completion_tokens": written,
-            "total_tokens": read + written,
-        },
-    }
 
 
 def error(wire_format: WireFormat, status: int, message: str) -> Body:

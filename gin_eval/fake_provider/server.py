@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import gzip
-import json
 import random
 import socket
 import threading
@@ -15,12 +13,14 @@ from typing import Any, Self
 from aiohttp import web
 
 from gin_eval.errors import GinEvalError
-from gin_eval.fake_provider import formats
+from gin_eval.fake_provider import formats, quirks
 from gin_eval.fake_provider.behaviour import Answer, Behaviour, Request, Script, WireFormat
+from gin_eval.fake_provider.bill import Charge, charge_for
+from gin_eval.fake_provider.completions import completion
 from gin_eval.fake_provider.play import reply_to
+from gin_eval.fake_provider.sending import MARK, Prepared, send
 
 HOST = "127.0.0.1"
-MARK = {"x-gin-eval-fake": "1"}
 
 _BACKLOG = 2048
 _LARGEST_REQUEST = 32 * 2**20
@@ -48,6 +48,7 @@ class FakeProvider:
         self.behaviour = behaviour or Behaviour()
         self.script = script
         self.requests: list[Request] = []
+        self.charges: list[Charge] = []
         self._keep_requests = keep_requests
         self._random = random.Random(self.behaviour.seed)
         self._models: Counter[str] = Counter()
@@ -55,7 +56,7 @@ class FakeProvider:
 
     @property
     def url(self) -> str:
-        """The `api_base` for all three formats."""
+        """The `api_base` for every format."""
         return f"http://{HOST}:{self.port}"
 
     def stats(self) -> dict[str, Any]:
@@ -66,6 +67,16 @@ class FakeProvider:
             "peak_in_flight": self._peak,
             "models": dict(self._models),
         }
+
+    def bill(
+        self,
+        input_per_million: float,
+        output_per_million: float,
+        cached_input_per_million: float | None = None,
+    ) -> float:
+        """US dollars for every completion that was sent whole, at these standard rates."""
+        rates = input_per_million, output_per_million, cached_input_per_million
+        return sum(charge.dollars(*rates) for charge in self.charges)
 
     def __enter__(self) -> Self:
         try:
@@ -115,13 +126,12 @@ class FakeProvider:
             request = formats.read_request(wire_format, http.path, key, await http.json())
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             return _refuse(wire_format, 400, "The body is not a chat request in this format.")
-        if request.body.get("stream"):
-            return _refuse(wire_format, 400, "The fake provider does not stream.")
 
         self._models[request.model] += 1
         if self._keep_requests:
             self.requests.append(request)
-        answer = self._answer(request)
+        prepared = self._prepare(request, self._answer(request))
+        answer = prepared.answer
         self._failures += answer.status >= 400 or answer.fault is not None
         self._in_flight += 1
         self._peak = max(self._peak, self._in_flight)
@@ -130,9 +140,12 @@ class FakeProvider:
                 await asyncio.sleep(
                     self.behaviour.latency if answer.delay is None else answer.delay
                 )
+                response = await send(http, request, prepared)
         finally:
             self._in_flight -= 1
-        return await _send(http, answer, self._body(request, answer))
+        if prepared.charge and answer.fault is None and self._keep_requests:
+            self.charges.append(prepared.charge)
+        return response
 
     def _answer(self, request: Request) -> Answer:
         if self.behaviour.key not in (None, request.key):
@@ -147,39 +160,30 @@ class FakeProvider:
             return replace(failure, retry_after=wait)
         return Answer()
 
-    def _body(self, request: Request, answer: Answer) -> formats.Body | str:
+    def _prepare(self, request: Request, answer: Answer) -> Prepared:
+        if answer.quirk and (problem := quirks.problem_with(answer.quirk, request.wire_format)):
+            answer = Answer(problem, status=400)
+        quirk = quirks.QUIRKS[answer.quirk] if answer.quirk else None
+        if quirk:
+            answer = quirk.apply_to(answer)
         if answer.body is not None:
-            return answer.body
+            return Prepared(answer, answer.body)
         if answer.status >= 400:
             message = answer.text or responses.get(answer.status, "Error")
-            return formats.error(request.wire_format, answer.status, message)
+            return Prepared(answer, formats.error(request.wire_format, answer.status, message))
         if answer.text is None and answer.finish_reason == "stop":
-            answer = reply_to(request, self.behaviour.bad_reply_rate)
-        return formats.completion(request, answer.text or "", answer.finish_reason)
+            played = reply_to(request, self.behaviour.bad_reply_rate)
+            answer = replace(answer, text=played.text, finish_reason=played.finish_reason)
+        charge = charge_for(request, answer)
+        body = completion(request, answer, charge)
+        if quirk and quirk.edit:
+            quirk.edit(body)
+        return Prepared(answer, body, charge)
 
 
 def _refuse(wire_format: WireFormat, status: int, message: str) -> web.Response:
     body = formats.error(wire_format, status, message)
     return web.json_response(body, status=status, headers=MARK)
-
-
-async def _send(http: web.Request, answer: Answer, body: formats.Body | str) -> web.StreamResponse:
-    data = (body if isinstance(body, str) else json.dumps(body)).encode()
-    headers = {**MARK, "content-type": "application/json"}
-    if answer.retry_after is not None:
-        headers["retry-after"] = f"{answer.retry_after:g}"
-    if answer.gzip:
-        data, headers["content-encoding"] = gzip.compress(data), "gzip"
-    if answer.fault is None:
-        return web.Response(body=data, status=answer.status, headers=headers)
-    response = web.StreamResponse(status=answer.status, headers=headers)
-    if answer.fault == "cut_off":
-        response.content_length = len(data)
-        await response.prepare(http)
-        await response.write(data[: len(data) // 2])
-    if http.transport:
-        http.transport.close()
-    return response
 
 
 def serve(port: int, behaviour: Behaviour) -> None:
