@@ -183,7 +183,7 @@ _ERRORS = {
     "schema_limit": Quirk(
         "Anthropic",
         "users' reports",
-        Answer("Grammar compilation rate limit exceeded for your organization.", status=400),
+        Answer("Grammar compilation rate limit exceeded. You can try again later.", status=400),
     ),
     "proxy_forbidden": Quirk(
         "A proxy",

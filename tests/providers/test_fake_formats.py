@@ -4,6 +4,7 @@ import json
 import time
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 import pytest
 from openai.types.chat import ChatCompletionChunk
@@ -11,6 +12,7 @@ from openai.types.responses import Response, ResponseStreamEvent
 from pydantic import TypeAdapter
 
 from gin_eval.fake_provider import QUIRKS, Answer
+from gin_eval.providers import client
 from gin_eval.providers.library import litellm
 from tests.providers.calls import ACTIONS, MESSAGES, MODELS
 
@@ -49,6 +51,7 @@ def events(fake, wire_format):
 
 
 async def through_litellm(fake, wire_format, stream, **settings):
+    client.load()
     settings |= {"api_base": fake.url, "api_key": "key", "max_retries": 0}
     if not stream:
         return await litellm().acompletion(ROUTES[wire_format], MESSAGES, **settings)
@@ -125,6 +128,11 @@ def test_every_quirk_is_sent_whole_and_streamed_and_only_a_200_is_billed(fake):
                     assert response.read()
                 assert response.status == quirk.answer.status, name
                 assert len(fake.charges) == (response.status == 200), name
+
+
+def test_the_manual_names_every_quirk():
+    page = (Path(__file__).parents[2] / "docs/fake-provider.md").read_text()
+    assert [name for name in QUIRKS if f"`{name}`" not in page] == []
 
 
 @pytest.mark.parametrize(
