@@ -1,13 +1,14 @@
 """The state that all workers of one run share."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from gin_eval.live.throttle import Throttle
+from gin_eval.providers.billing import Bill
 
 _LOCK_SECONDS = 120
 
@@ -30,16 +31,29 @@ class Account(BaseModel):
 
     dearest_call: float | None
     """The most that one call should cost. None when the price is unknown."""
+    reports_cost: bool = False
+    """Its provider should give the cost of each call."""
     calls: int = 0
-    unpriced_calls: int = 0
+    priced_calls: int = 0
     dollars: float = 0.0
+    """Faults and probes included, since further replies will bring their share of those."""
+    cost_unknown: bool = False
     stopped: str | None = None
     """Why no more calls are made for it."""
+    first_failures: list[str] = []
+    """How each of its first replies failed, with an empty string for one that did not."""
+    cut_by_the_server: bool = False
 
     @property
     def dollars_per_call(self) -> float:
-        priced = self.calls - self.unpriced_calls
-        return self.dollars / priced if priced else self.dearest_call or 0.0
+        return self.dollars / self.priced_calls if self.priced_calls else self.dearest_call or 0.0
+
+    @property
+    def costs_money(self) -> bool:
+        """As far as is known. A spent budget stops only such players."""
+        if self.dearest_call is None:
+            return self.reports_cost or self.dollars > 0
+        return self.dearest_call > 0 or self.dollars > 0
 
 
 class Load(BaseModel):
@@ -70,6 +84,8 @@ class Board(BaseModel):
     retries: int = 0
     uncaptured: int = 0
     """Replies whose HTTP traffic vcrpy did not see."""
+    warnings: list[str] = []
+    """Shown as soon as they arise, and kept in the run's results."""
 
     @property
     def games(self) -> set[str]:
@@ -82,9 +98,25 @@ class Board(BaseModel):
     @property
     def spent(self) -> float | None:
         """None once a call has been made at an unknown price."""
-        if any(account.unpriced_calls for account in self.accounts.values()):
+        if any(account.cost_unknown for account in self.accounts.values()):
             return None
         return round(sum(pot.spent for pot in self.pots.values()), 10)
+
+    def warn(self, *warnings: str) -> None:
+        self.warnings += [warning for warning in warnings if warning not in self.warnings]
+
+    def charge(self, player: str, pot: str, bills: Iterable[Bill]) -> None:
+        """All that a run spends is counted here."""
+        account = self.accounts[player]
+        for bill in bills:
+            self.pots[pot].spent += bill.usd or 0.0
+            account.dollars += bill.usd or 0.0
+            account.cost_unknown |= bill.usd is None
+            if bill.usd is None or not bill.itemised:
+                self.presume(player, pot)
+
+    def presume(self, player: str, pot: str) -> None:
+        self.pots[pot].presumed += self.accounts[player].dollars_per_call
 
     def forget(self, worker: str) -> None:
         """Free all that a worker held, once it has ended or crashed."""

@@ -12,9 +12,12 @@ from gin_eval.errors import UnfinishedError
 from gin_eval.live.attempt import Attempt, attempt
 from gin_eval.live.board import Board, SharedBoard
 from gin_eval.live.orders import Order, refusal
+from gin_eval.live.preflight import DEFAULT_POT, unknown_price
 from gin_eval.live.rehearsal import guess_tokens
-from gin_eval.providers import client
+from gin_eval.live.symptoms import warnings_after
+from gin_eval.providers import billing, client
 from gin_eval.providers.faults import ProviderError
+from gin_eval.records import Tokens
 
 _FIRST_BACK_OFF = 0.25
 _LONGEST_BACK_OFF = 20.0
@@ -33,13 +36,20 @@ class Buyer:
         faults = 0
         while True:
             sent_at = await self._take_turn(request, order)
-            result = await attempt(request, lambda: self._shared.read().throttles[key].answers)
+            with billing.meter() as bills:
+                result = await attempt(request, lambda: self._shared.read().throttles[key].answers)
+            call = None
             try:
                 if result.fault is None:
-                    return await _journal(request, result, journal)
+                    call = await _journal(request, result, journal)
+                    return call
             finally:
                 with self._shared.edit() as board:
-                    self._settle(board, request, order, result, sent_at)
+                    _pay(board, request, order, result, bills)
+                    self._settle(board, request, result, sent_at)
+                    if call:
+                        account = board.accounts[request.endpoint.player]
+                        board.warn(*warnings_after(call, request.endpoint, account))
             if result.fault.kind == "context_length":
                 raise UnfinishedError(_explain(request, result.fault))
             await self._back_off(request, order, faults, result.fault)
@@ -66,21 +76,10 @@ class Buyer:
             _raise_if_refused(self._shared.read(), request, order)
             await asyncio.sleep(min(wait, _NAP))
 
-    def _settle(
-        self, board: Board, request: Request, order: Order, result: Attempt, sent_at: float
-    ) -> None:
-        player, now = request.endpoint.player, time.time()
-        throttle = board.throttles[request.endpoint.key]
-        account, pot = board.accounts[player], board.pots[order.pot]
-        fault = result.fault
-        pot.spent += result.probe_dollars
-        if result.abandoned or (result.reply and result.reply.cost_usd is None):
-            pot.presumed += account.dollars_per_call
+    def _settle(self, board: Board, request: Request, result: Attempt, sent_at: float) -> None:
+        throttle, now = board.throttles[request.endpoint.key], time.time()
+        account, fault = board.accounts[request.endpoint.player], result.fault
         if reply := result.reply:
-            pot.spent += reply.cost_usd or 0.0
-            account.dollars += reply.cost_usd or 0.0
-            account.calls += 1
-            account.unpriced_calls += reply.cost_usd is None
             board.uncaptured += not result.interactions
             used = reply.tokens.input + reply.tokens.output
             throttle.count_tokens(used - guess_tokens(request.messages))
@@ -95,12 +94,34 @@ class Buyer:
             if (
                 fault.permanent
                 or wait > max(_LONGEST_RETRY_AFTER, throttle.limits.outage_seconds)
-                or throttle.is_down(now, unreachable=fault.kind == "connection")
+                or throttle.is_down(now, fault.kind)
             ):
                 account.stopped = account.stopped or _explain(request, fault)
             else:
                 board.retries += 1
                 throttle.pause(now + wait)
+
+
+def _pay(
+    board: Board, request: Request, order: Order, result: Attempt, bills: list[billing.Bill]
+) -> None:
+    player, reply = request.endpoint.player, result.reply
+    account = board.accounts[player]
+    if result.abandoned:
+        board.presume(player, order.pot)
+    board.charge(player, order.pot, bills)
+    if reply is None:
+        return
+    account.calls += 1
+    account.priced_calls += reply.cost_usd is not None and reply.tokens != Tokens()
+    # It was let in without a price, because its provider was expected to give each call's cost.
+    expected_a_cost = account.reports_cost and account.dearest_call is None
+    if expected_a_cost and not account.priced_calls and reply.cost_usd is None:
+        problem = unknown_price(request.endpoint, order.pot)
+        if order.pot == DEFAULT_POT:
+            board.warn(problem)
+        else:
+            account.stopped = account.stopped or problem
 
 
 def _raise_if_refused(board: Board, request: Request, order: Order) -> None:

@@ -57,7 +57,7 @@ def refusal(board: Board, order: Order, asking: list[Endpoint]) -> UnfinishedErr
     if board.stopping:
         return RunStoppedError("The run was stopped before this game was finished.")
     pot = board.pots[order.pot]
-    if pot.left <= 0 and any(board.accounts[e.player].dearest_call for e in asking):
+    if pot.left <= 0 and any(board.accounts[e.player].costs_money for e in asking):
         return BudgetSpentError(
             f"The budget of ${pot.cap:g} ({order.pot}) is spent. Every reply so far is kept: "
             "run the same command again to go on, or raise the cap with --gin-budget USD."
@@ -80,5 +80,5 @@ def can_afford_new_pair(board: Board, order: Order) -> bool:
         for player, calls in order.expected_calls().items()
         if board.accounts[player].calls or player in dict(left)
     )
-    is_free = not any(board.accounts[e.player].dearest_call for e in order.plan.endpoints)
+    is_free = not any(board.accounts[e.player].costs_money for e in order.plan.endpoints)
     return is_free or not promised or promised + wanted <= board.pots[order.pot].left

@@ -10,7 +10,7 @@ from gin_eval.live.rehearsal import rehearse
 from gin_eval.live.throttle import Throttle
 from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint, Limits
-from gin_eval.providers.prices import Price, listed_price
+from gin_eval.providers.prices import Price, listed_price, reports_cost
 
 DEFAULT_POT = "the default"
 DEFAULT_BUDGET_USD = 10.0
@@ -33,8 +33,12 @@ def preflight(orders: Sequence[Order], caps: Mapping[str, float], concurrency: i
     for order in orders:
         for endpoint in order.plan.endpoints:
             if endpoint.player not in accounts:
-                accounts[endpoint.player] = Account(dearest_call=_dearest_call(endpoint, order))
-            if accounts[endpoint.player].dearest_call is None:
+                accounts[endpoint.player] = Account(
+                    dearest_call=_dearest_call(endpoint, order),
+                    reports_cost=reports_cost(endpoint.config),
+                )
+            account = accounts[endpoint.player]
+            if account.dearest_call is None and not account.reports_cost:
                 unpriced[endpoint.player] = _no_price(endpoint, order.pot)
     throttles: dict[str, Throttle] = {}
     for endpoint in endpoints:
@@ -79,10 +83,16 @@ def _dearest_call(endpoint: Endpoint, order: Order) -> float | None:
 
 def _no_price(endpoint: Endpoint, pot: str) -> str:
     """The warning under the default budget. Under the user's own, it is raised."""
+    if pot != DEFAULT_POT:
+        raise GinEvalError(unknown_price(endpoint, pot))
+    return unknown_price(endpoint, pot)
+
+
+def unknown_price(endpoint: Endpoint, pot: str) -> str:
     problem = f"The price of {endpoint.player} ({endpoint.config.model}) is unknown"
     remedy = "Give it `price: {input_per_million: X, output_per_million: Y}`, with 0 if it is free."
     if pot != DEFAULT_POT:
-        raise GinEvalError(f"{problem}, so the budget ({pot}) cannot be kept. {remedy}")
+        return f"{problem}, so the budget ({pot}) cannot be kept. {remedy}"
     return f"{problem}, so the default budget of ${DEFAULT_BUDGET_USD:g} does not cap it. {remedy}"
 
 

@@ -3,11 +3,12 @@
 from pydantic import BaseModel
 
 from gin_eval.providers.endpoint import Limits
+from gin_eval.providers.signs import Kind
 
 _FULL_WINDOW_POLL = 0.02
 _FAULTS_IN_AN_OUTAGE = 3
-# An address that has never answered is more likely mistyped than down.
-_NEVER_ANSWERED_SECONDS = 10
+# From a server that has never answered, these faults more likely mean a wrong setting.
+_PATIENCE_BEFORE_ANY_ANSWER: dict[Kind, float] = {"connection": 10, "reasoning_only": 0}
 
 
 class Throttle(BaseModel):
@@ -70,8 +71,8 @@ class Throttle(BaseModel):
             self.failing_since = now
         self.faults_in_a_row += 1
 
-    def is_down(self, now: float, *, unreachable: bool) -> bool:
+    def is_down(self, now: float, kind: Kind) -> bool:
         patience = self.limits.outage_seconds
-        if unreachable and not self.answers:
-            patience = min(patience, _NEVER_ANSWERED_SECONDS)
+        if not self.answers:
+            patience = min(patience, _PATIENCE_BEFORE_ANY_ANSWER.get(kind, patience))
         return self.faults_in_a_row >= _FAULTS_IN_AN_OUTAGE and now - self.failing_since >= patience

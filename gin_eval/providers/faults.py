@@ -5,29 +5,32 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Literal
+from typing import Any, cast, get_args
 
+from gin_eval.providers.signs import ERRORS, Kind, meaning_of
+from gin_eval.providers.usage import at
 from gin_eval.secrets import scrub
-
-Kind = Literal[
-    "rate_limit",
-    "server",
-    "connection",
-    "bad_key",
-    "no_credit",
-    "unknown_model",
-    "bad_request",
-    "context_length",
-    "reply_format",
-]
 
 LONGEST_MESSAGE = 300
 _LONGEST_BODY = 20_000
+_TEMPORARY = ("rate_limit", "server", "connection", "blocked_prompt", "reasoning_only")
 
 _ADVICE: dict[Kind, str] = {
     "rate_limit": "Run again later, keep fewer games in flight, or ask for a higher limit.",
     "server": "Check the provider's status page or the server's log, and run again later.",
     "connection": "Check the network and `api_base`, and that the server is running.",
+    "blocked_prompt": (
+        "The provider's filter stopped the prompt before the model saw it. That often passes: "
+        "run again later, or reach the model through another provider."
+    ),
+    "reasoning_only": (
+        "The server puts the whole answer in `reasoning_content`. Correct its reasoning parser or "
+        "chat template, or turn the parser off."
+    ),
+    "proxy": (
+        "A proxy or firewall refused the call. Check HTTP_PROXY and HTTPS_PROXY, or add the "
+        "model's host to NO_PROXY."
+    ),
     "bad_key": "Check the API key, and that its account may use this model.",
     "no_credit": "Add credit, raise the account's limit or wait for its quota, and run again.",
     "unknown_model": (
@@ -58,7 +61,7 @@ class ProviderError(Exception):
     @property
     def permanent(self) -> bool:
         """Asking again will not help until the user acts."""
-        return self.kind not in ("rate_limit", "server", "connection")
+        return self.kind not in _TEMPORARY
 
     @property
     def advice(self) -> str:
@@ -87,35 +90,32 @@ _CONTEXT_LENGTH = _any_of(
     "context[ _](?:length|window|size|limit)|prompt is too long|maximum prompt length",
     "input token count.{0,40}exceeds|ContextWindowExceeded",
 )
-_REFUSAL = _any_of(
-    "content_policy_violation|ContentPolicyViolation|ResponsibleAIPolicyViolation",
-    "content filtering policy|content management policy|violating our usage policy",
-    "Content Exists Risk|Content violates usage guidelines",
-    r"code\W+content_filter",
-)
 _ABOUT_THE_SHAPE = _any_of(
     r"schema|grammar|\btools?\b|tool[ _]?(?:choice|use|call|config)|function[ _]?(?:call|declar)",
     "(?:response|output)[ _]format|structured output|json mode|response[ _]?mime",
 )
 # llama.cpp refuses with an HTTP 500.
 _SHAPE_UNSUPPORTED = _any_of("Unsupported param: tool|requires --jinja|schema conversion failed")
-_WAIT_IN_BODY = re.compile(r"(?:retryDelay\W+|(?:try again|retry) in )(\d+(?:\.\d+)?)(m?s)\b")
-
-
-def is_refusal(status: int, body: str) -> bool:
-    """The provider's content policy stopped the reply, which counts as the model's refusal."""
-    return status in (400, 403) and bool(_REFUSAL.search(body))
+_DURATION = r"(\d{1,12}(?:\.\d+)?) ?(ms|milli|h|m|s)[a-z]*"
+_WAIT_IN_BODY = _any_of(rf"(?:retryDelay\W+|(?:try again|retry) (?:in|after) )((?:{_DURATION} ?)+)")
+_SECONDS_IN = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 
 
 def classify(
     status: int, body: str, headers: Mapping[str, str], secrets: Iterable[str]
 ) -> ProviderError:
     """Read an HTTP error. The status alone misleads: an empty account is a 400, 402, 403 or 429."""
-    message = one_line(f"HTTP {status}: {_message_in(body)}", secrets)
-    return ProviderError(kind_of(status, body), message, _retry_after(headers, body))
+    message = one_line(f"HTTP {status}: {message_in(body)}", secrets)
+    kind = kind_of(status, body)
+    # Providers refuse in JSON. A page, or nothing at all, comes from something on the way.
+    if status == 403 and not isinstance(_parsed(body), dict | list) and not _BAD_KEY.search(body):
+        kind = "proxy"
+    return ProviderError(kind, message, _retry_after(headers, body))
 
 
 def kind_of(status: int, body: str) -> Kind:
+    if (meaning := meaning_of(f"{status} {' '.join(body.split())}", ERRORS)) in get_args(Kind):
+        return cast(Kind, meaning)
     if not 400 <= status < 500 or status in (408, 409, 425, 499):
         return "server"
     if status == 402 or _NO_CREDIT.search(body):
@@ -147,15 +147,28 @@ def one_line(text: str, secrets: Iterable[str]) -> str:
     return line if len(line) <= LONGEST_MESSAGE else line[: LONGEST_MESSAGE - 3] + "..."
 
 
-def _message_in(body: str) -> str:
-    try:
-        found = json.loads(body)
-    except (ValueError, RecursionError):
-        return body
+def message_in(body: str) -> str:
+    """An error's own words, and those of the model's host if a gateway passes them on."""
+    parsed = _parsed(body)
+    said = _words_in(parsed) or body
+    if raw := at(parsed, "error.metadata.raw"):
+        text = raw if isinstance(raw, str) else json.dumps(raw)
+        return f"{said}: {_words_in(_parsed(text)) or text}"
+    return said
+
+
+def _words_in(found: Any) -> str | None:
     for key in ("error", "message"):
         if isinstance(found, dict):
             found = found.get(key, found)
-    return found if isinstance(found, str) else body
+    return found if isinstance(found, str) else None
+
+
+def _parsed(body: str) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
@@ -165,5 +178,6 @@ def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
     if date := parsedate_tz(headers.get("retry-after", "")):
         return max(0.0, mktime_tz(date) - time.time())
     if wait := _WAIT_IN_BODY.search(body):
-        return float(wait[1]) / (1000 if wait[2] == "ms" else 1)
+        parts = re.findall(_DURATION, wait[1].lower())
+        return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
     return None

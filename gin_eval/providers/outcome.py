@@ -1,91 +1,115 @@
-"""Turning what came back from a call into a Reply or a ProviderError."""
+"""Turning what came back from a call into a Reply or a ProviderError, and billing it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from gin_eval.providers.faults import ProviderError, classify, is_refusal, kind_of, one_line
+from gin_eval.providers.billing import Bill, bill_for, charge
+from gin_eval.providers.faults import ProviderError, kind_of, one_line
 from gin_eval.providers.prices import Price
 from gin_eval.providers.reply import Reply
+from gin_eval.providers.usage import at
+from gin_eval.providers.verdict import unfinished, verdict_on_error, verdict_on_success
 from gin_eval.providers.wire import Exchange
-from gin_eval.records import Tokens
 from gin_eval.secrets import hide
 
 FAKE_HEADER = "x-gin-eval-fake"
 
-# The provider stopped for reasons of its own. LiteLLM reports these as `stop` or as a refusal.
-_BROKEN_OFF = {
-    "error",
-    "network_error",
-    "abort",  # vLLM
-    "insufficient_system_resource",  # DeepSeek
-    "finish_reason_unspecified",  # Gemini
-    "other",  # Gemini
-}
-# OpenAI's reasoning models can report the token cap as an HTTP 400.
-_TOKEN_CAP = "max_tokens or model output limit was reached"
 # aiohttp prints its TLS settings in every connection error, even for plain HTTP.
 _TLS = re.compile(r" ssl:(<.*?>|\w+)")
+_REFUSED_BY_PROXY = re.compile(r"ProxyError\): 40[37]\b")
 
 
 def read_response(
     response: Any, exchange: Exchange, price: Price | None, own_price: bool, secrets: frozenset[str]
 ) -> Reply | ProviderError:
-    body = exchange.json()
-    if exchange.failed or body.get("error"):  # LiteLLM makes up a response for some errors.
-        return _read_error(exchange, price, secrets)
-    choice = response.choices[0] if response.choices else None
-    text = _text_of(choice.message) if choice else None
-    said = _finish_reason_in(body)
-    if _refused(body):
-        finish_reason = "content_filter"
-    elif choice is None or (said or "").lower() in _BROKEN_OFF or not (text or said):
-        message = f"The reply is not a finished completion (finish reason: {said})"
-        return ProviderError("server", one_line(message, secrets))
-    else:
-        finish_reason = choice.finish_reason
-
-    tokens = _tokens(response)
-    return Reply(
-        text=_clean(text, secrets),
-        finish_reason=finish_reason,
-        tokens=tokens,
-        model=_clean(body.get("model") or body.get("modelVersion"), secrets),
-        fingerprint=_clean(body.get("system_fingerprint"), secrets),
-        fake=FAKE_HEADER in exchange.headers,
-        price=price.changed() if price else None,
-        cost_usd=_cost(response, tokens, price, own_price),
-    )
-
-
-def _text_of(message: Any) -> Any:
-    """A tool call's arguments are the answer, whatever was said beside them."""
-    calls = [call.function.arguments or "" for call in message.tool_calls or ()]
-    return "\n".join(calls) if calls else message.content
+    """`response` is LiteLLM's reading of the exchange, or None if it made none."""
+    if exchange.failed:  # LiteLLM makes up a response for some errors.
+        response = None
+    bill = bill_for(exchange, response, price, own_price)
+    if exchange.failed and not bill.itemised and price:
+        # As with a timeout, one call without usage must not make a player's whole cost unknown.
+        bill = replace(bill, usd=0.0)
+    outcome = _outcome(response, exchange, bill, price, secrets)
+    # Last, so that a response which is read again after an exception is billed once.
+    if bill.itemised or isinstance(outcome, Reply):
+        charge(bill)
+    return outcome
 
 
 def read_failure(
     error: Exception, exchange: Exchange, price: Price | None, secrets: frozenset[str]
 ) -> Reply | ProviderError:
-    if broken := exchange.broken:
-        message = f"No complete answer ({type(broken).__name__}): {_TLS.sub('', str(broken))}"
-        return ProviderError("connection", one_line(message, secrets))
-    if exchange.status is None:
+    if exchange.status is None and not exchange.broken:
         return _unsent(error, secrets)
-    return _read_error(exchange, price, secrets)
+    return read_response(None, exchange, price, True, secrets)
 
 
-def _read_error(
-    exchange: Exchange, price: Price | None, secrets: frozenset[str]
+def _outcome(
+    response: Any, exchange: Exchange, bill: Bill, price: Price | None, secrets: frozenset[str]
 ) -> Reply | ProviderError:
-    """Some errors are the model's own doing, and so are replies."""
-    status = exchange.status or 0
-    if is_refusal(status, exchange.body) or _refused(exchange.json()):
-        return _without_text("content_filter", exchange, price)
-    if status == 400 and _TOKEN_CAP in exchange.body:
-        return _without_text("length", exchange, price)
-    if status < 300:
-        return _error_in_success(exchange, secrets)
-    return classify(status, exchange.body, exchange.headers, secrets)
+    if exchange.broken:
+        return _broken(exchange.broken, secrets)
+    body, headers = exchange.json(), exchange.headers
+    text, finish_reason = _answer(response, body)
+    verdict = (
+        verdict_on_error(exchange.status, exchange.body, headers, secrets)
+        if exchange.status and exchange.status >= 300
+        else verdict_on_success(
+            body, headers, secrets, has_text=bool(text), output_tokens=bill.tokens.output
+        )
+    )
+    if isinstance(verdict, ProviderError):
+        return verdict
+    if not (verdict or finish_reason):
+        return unfinished(body, secrets)
+    return Reply(
+        text=_clean(text, secrets),
+        finish_reason=verdict or finish_reason,
+        tokens=bill.tokens,
+        model=_clean(body.get("model") or body.get("modelVersion"), secrets),
+        fingerprint=_clean(body.get("system_fingerprint"), secrets),
+        fake=FAKE_HEADER in headers,
+        price=price.changed() if price else None,
+        cost_usd=bill.usd,
+    )
+
+
+def _answer(response: Any, body: dict[str, Any]) -> tuple[Any, str | None]:
+    """The text and the finish reason. Without the second, there is no answer."""
+    if response is not None and response.choices:
+        choice = response.choices[0]
+        calls = [call.function.arguments or "" for call in choice.message.tool_calls or ()]
+        content, finish_reason = choice.message.content, choice.finish_reason
+    elif isinstance(message := at(body, "choices.0.message"), dict):
+        # LiteLLM rejects some replies that are paid for and plain to read.
+        calls = [at(call, "function.arguments") for call in _listed(message.get("tool_calls"))]
+        content = message.get("content")
+        finish_reason = str(at(body, "choices.0.finish_reason") or "stop")
+    else:
+        return None, None
+    # A tool call's arguments are the answer, whatever was said beside them.
+    if calls:
+        return "\n".join(call for call in calls if isinstance(call, str)), finish_reason
+    if isinstance(content, list):
+        content = "".join(map(_text_of_part, content))
+    return content, finish_reason
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _text_of_part(part: Any) -> str:
+    """Nothing for a part that holds reasoning."""
+    text = at(part, "text") if at(part, "type") in ("text", "output_text", None) else None
+    return part if isinstance(part, str) else text if isinstance(text, str) else ""
+
+
+def _broken(error: Exception, secrets: frozenset[str]) -> ProviderError:
+    message = f"No complete answer ({type(error).__name__}): {_TLS.sub('', str(error))}"
+    by_proxy = _REFUSED_BY_PROXY.search(message)
+    return ProviderError("proxy" if by_proxy else "connection", one_line(message, secrets))
 
 
 def _unsent(error: Exception, secrets: frozenset[str]) -> ProviderError:
@@ -98,89 +122,8 @@ def _unsent(error: Exception, secrets: frozenset[str]) -> ProviderError:
     return ProviderError(kind, one_line(text or type(error).__name__, secrets))
 
 
-def _error_in_success(exchange: Exchange, secrets: frozenset[str]) -> ProviderError:
-    """Gateways send HTTP 200 at once, and put a later failure's status in the body."""
-    error = exchange.json().get("error")
-    code = error.get("code") if isinstance(error, dict) else None
-    if isinstance(code, int) and code >= 400:
-        return classify(code, exchange.body, exchange.headers, secrets)
-    message = f"The reply is not a finished completion: {exchange.body}"
-    return ProviderError("server", one_line(message, secrets))
-
-
-def _without_text(finish_reason: str, exchange: Exchange, price: Price | None) -> Reply:
-    """The provider reported no usage, so there is nothing to count."""
-    return Reply(
-        text=None,
-        finish_reason=finish_reason,
-        tokens=Tokens(),
-        model=None,
-        fingerprint=None,
-        fake=FAKE_HEADER in exchange.headers,
-        price=price.changed() if price else None,
-        cost_usd=0.0 if price else None,
-    )
-
-
-def _at(value: Any, *path: str | int) -> Any:
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value
-
-
-def _finish_reason_in(body: dict[str, Any]) -> str | None:
-    said = (
-        _at(body, "choices", 0, "finish_reason")
-        or _at(body, "candidates", 0, "finishReason")
-        or next(filter(None, map(body.get, _OTHER_FINISH_KEYS)), None)
-    )
-    return None if said is None else str(said)
-
-
-# Anthropic, Bedrock, Ollama, Cohere and OpenAI's Responses API.
-_OTHER_FINISH_KEYS = ("stop_reason", "stopReason", "done_reason", "finish_reason", "status")
-
-
-def _refused(body: dict[str, Any]) -> bool:
-    """The refusals that have no finish reason of their own."""
-    return bool(
-        _at(body, "choices", 0, "message", "refusal")
-        or _at(body, "promptFeedback", "blockReason")
-        or _at(body, "output", -1, "content", 0, "refusal")
-    )
-
-
 def _clean(text: object, secrets: frozenset[str]) -> str | None:
     if not isinstance(text, str):
         return None
     # By way of UTF-16, so that each lone surrogate becomes U+FFFD.
     return hide(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), secrets)
-
-
-def _tokens(response: Any) -> Tokens:
-    def count(*path: str) -> int:
-        value = response
-        for name in ("usage", *path):
-            value = getattr(value, name, None)
-        return max(0, int(value or 0))
-
-    return Tokens(
-        input=count("prompt_tokens"),
-        output=count("completion_tokens"),
-        cached=min(count("prompt_tokens_details", "cached_tokens"), count("prompt_tokens")),
-        reasoning=count("completion_tokens_details", "reasoning_tokens"),
-    )
-
-
-def _cost(response: Any, tokens: Tokens, price: Price | None, own_price: bool) -> float | None:
-    if price and not (price.input_per_million or price.output_per_million):
-        return 0.0
-    if tokens == Tokens():  # The server reports no usage.
-        return None
-    # LiteLLM says 0 when it does not know.
-    if not own_price and (cost := response._hidden_params.get("response_cost")):
-        return float(cost)
-    return price.cost(tokens) if price else None

@@ -1,14 +1,22 @@
 """What a call costs. An unknown price is None, never 0."""
 
+from urllib.parse import urlsplit
+
 from pydantic import Field
 
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import litellm
 from gin_eval.providers.routes import route_of
+from gin_eval.providers.usage import Usage
 from gin_eval.records import Tokens
 from gin_eval.settings import Settings
 
 MILLION = 1_000_000
+# Multiples of the price of input, as Anthropic sets them.
+_CACHE_WRITE = 1.25
+_CACHE_WRITE_FOR_AN_HOUR = 2.0
+# These give the cost of each call in its response.
+_REPORTING_COST = {"openrouter": "openrouter.ai", "xai": "api.x.ai"}
 
 
 class Price(Settings):
@@ -26,6 +34,20 @@ class Price(Settings):
             + tokens.cached * (self.input_per_million if cached_rate is None else cached_rate)
             + tokens.output * self.output_per_million
         ) / MILLION
+
+    def of(self, usage: Usage) -> float:
+        """With what cache writes add, at the service tier that answered."""
+        hour_writes = min(usage.hour_writes, usage.cache_writes)
+        extra = (usage.cache_writes - hour_writes) * (_CACHE_WRITE - 1)
+        extra += hour_writes * (_CACHE_WRITE_FOR_AN_HOUR - 1)
+        standard = self.cost(usage.tokens) + extra * self.input_per_million / MILLION
+        return standard * usage.tier_factor
+
+
+def reports_cost(llm_config: LlmConfig) -> bool:
+    """Whether a budget can be kept without a price."""
+    route, host = route_of(llm_config), urlsplit(llm_config.address() or "").hostname
+    return bool(route and route.provider in _REPORTING_COST) or host in _REPORTING_COST.values()
 
 
 def listed_price(llm_config: LlmConfig) -> Price | None:

@@ -10,7 +10,7 @@ class Reply:
     text: str | None
     """Always encodable as UTF-8, and free of known secrets."""
     finish_reason: str | None
-    """In OpenAI's words: `stop`, `length`, or `content_filter` for every kind of refusal."""
+    """`stop`, `length`, `content_filter` for any refusal, or `malformed_function_call`."""
     tokens: Tokens
     model: str | None
     """As the provider reported it, which may differ from the name asked for."""

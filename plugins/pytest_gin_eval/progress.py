@@ -58,7 +58,7 @@ class Progress:
         parts = [self._grading_bar()] if self._to_grade else []
         if self._games:
             board = self._shared.read()
-            self._tell_of_stops(board)
+            self._tell_news(board)
             parts.insert(0, progress_line(board, self._games, seconds))
         line = f"gin-eval: {'; '.join(parts)}"
         if self._output.isatty():
@@ -72,11 +72,12 @@ class Progress:
         bar = "#" * (_BAR_WIDTH * done // wanted)
         return f"grading [{bar:.<{_BAR_WIDTH}}] {done:,}/{wanted:,} cases"
 
-    def _tell_of_stops(self, board: Board) -> None:
-        for reason in {account.stopped for account in board.accounts.values()} - self._told:
-            if reason:
-                self._told.add(reason)
-                self._write_line(printable(reason))
+    def _tell_news(self, board: Board) -> None:
+        stops = [account.stopped for account in board.accounts.values() if account.stopped]
+        for line in [*(f"Warning: {warning}" for warning in board.warnings), *stops]:
+            if line not in self._told:
+                self._told.add(line)
+                self._write_line(printable(line))
 
     def _write_line(self, line: str) -> None:
         self._draw("")

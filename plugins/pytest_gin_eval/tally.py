@@ -85,6 +85,8 @@ class RunTally:
             left_out=[LeftOut(case=c, reason=r) for c, r in sorted(self._left_out.items())],
             warnings=[
                 *self.warnings,
+                *(board.warnings if board else []),
+                *_presumed_warning(board),
                 *self._peoples_warnings(),
                 *self._judge_warning(),
                 *_capture_warning(board),
@@ -142,6 +144,16 @@ class RunTally:
         if options.grade or options.grade_models:
             words.append("--gin-grade" if options.grade else "--gin-grade-models")
         return shlex.join(words)
+
+
+def _presumed_warning(board: Board | None) -> list[str]:
+    presumed = sum(pot.presumed for pot in board.pots.values()) if board else 0.0
+    if round(presumed, 2) == 0:
+        return []
+    return [
+        "Some calls gave no usage, and the provider may still bill them. They took about "
+        f"${presumed:,.2f} from the budget, which is not in the spending shown."
+    ]
 
 
 def _capture_warning(board: Board | None) -> list[str]:

@@ -1,0 +1,53 @@
+"""Finds the calls that an earlier release counted against a model, but were a provider's fault."""
+
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+from gin_eval.cassettes.calls import TIMED_OUT, Call
+from gin_eval.cassettes.format import Interaction, read_cassette, reporting_damage
+from gin_eval.providers.faults import ProviderError
+from gin_eval.providers.verdict import Verdict, verdict_on_error, verdict_on_success
+
+
+def provider_faults_counted_as_losses(path: Path) -> list[str]:
+    """One line for each such call. Raises RecordingError if the cassette is damaged."""
+    calls = read_cassette(path).calls
+    # A call that timed out left no traffic, and every other call left one exchange.
+    answered = {n: call for n, call in enumerate(calls, 1) if call.failure != TIMED_OUT.failure}
+    if not any(call.failure for call in answered.values()):
+        return []
+    found = []
+    with reporting_damage(path):
+        traffic = json.loads(gzip.decompress(path.read_bytes())).get("interactions", [])
+        if len(traffic) != len(answered):  # It cannot be told which call each belongs to.
+            traffic = [None] * len(answered)
+        for (number, call), interaction in zip(answered.items(), traffic, strict=True):
+            verdict = _verdict(call, interaction) if call.failure else None
+            if isinstance(verdict, ProviderError):
+                found.append(f"call {number} was counted as `{call.failure}`: {verdict}")
+    return found
+
+
+def _verdict(call: Call, interaction: Interaction | None) -> Verdict:
+    body = None
+    if interaction:
+        status = interaction["response"]["status"]["code"]
+        text = interaction["response"]["body"]["string"]
+        if status >= 300:
+            return verdict_on_error(status, text, {}, ())
+        body = _json_object(text)
+    # Without a body to read, as for a stream, the call's own fields say what they can.
+    body = body or {"finish_reason": call.finish_reason or "stop"}
+    return verdict_on_success(
+        body, {}, (), has_text=bool(call.text), output_tokens=call.tokens.output
+    )
+
+
+def _json_object(text: str) -> dict[str, Any] | None:
+    try:
+        parsed = json.loads(text)
+    except ValueError:
+        return None
+    return parsed if isinstance(parsed, dict) else None

@@ -1,0 +1,83 @@
+"""What providers send when a call goes wrong, what each thing means, and how we know."""
+
+import re
+from typing import Literal, NamedTuple
+
+Kind = Literal[
+    "rate_limit",
+    "server",
+    "connection",
+    "blocked_prompt",
+    "reasoning_only",
+    "bad_key",
+    "proxy",
+    "no_credit",
+    "unknown_model",
+    "bad_request",
+    "context_length",
+    "reply_format",
+]
+"""A fault that is not the model's."""
+Ending = Literal["length", "content_filter", "malformed_function_call"]
+"""The model's own doing, as the finish reason of its reply."""
+
+
+class Sign(NamedTuple):
+    provider: str
+    sends: str
+    """A regular expression, in which case is ignored."""
+    means: Kind | Ending
+    source: str
+
+
+def meaning_of(text: str, signs: tuple[Sign, ...]) -> Kind | Ending | None:
+    """The first sign that matches decides."""
+    return next((sign.means for sign in signs if re.search(sign.sends, text, re.IGNORECASE)), None)
+
+
+# Matched against an error's status and body, as in `402 {"error": ...}`.
+ERRORS = (
+    # The model wrote something, and the provider would not pass it on.
+    Sign("Groq", r"^400 .*\bfailed_generation\b", "malformed_function_call", "its tool-use guide"),
+    Sign("OpenAI", "max_tokens or model output limit was reached", "length", "users' reports"),
+    Sign("Anthropic", "Output blocked by content filtering", "content_filter", "users' reports"),
+    # The model never saw the prompt.
+    Sign("OpenAI", "invalid_prompt|violating our usage policy", "blocked_prompt", "codex #39745"),
+    Sign("OpenAI", "content_?policy_?violation", "blocked_prompt", "LiteLLM's source"),
+    Sign(
+        "Azure",
+        r"ResponsibleAIPolicyViolation|content (management|filtering) policy|code\W+content_filter",
+        "blocked_prompt",
+        "LiteLLM's source",
+    ),
+    Sign("OpenRouter", "requires moderation|flagged_input", "blocked_prompt", "its list of errors"),
+    Sign("DeepSeek", "Content Exists Risk", "blocked_prompt", "users' reports"),
+    Sign("xAI", "Content violates usage guidelines", "blocked_prompt", "users' reports"),
+    # These pass, though their status says otherwise.
+    Sign("OpenRouter", "in_flight_budget_exhausted", "rate_limit", "its list of errors"),
+    Sign("Groq", "^498 ", "rate_limit", "its guide to flex processing"),
+    Sign("Anthropic", "compilation rate limit", "rate_limit", "users' reports"),
+    Sign(
+        "Bedrock", "^424 ", "server", "botocore's ModelErrorException; that it passes is inferred"
+    ),
+    # These do not pass.
+    Sign("OpenRouter", "^403 .*(key|budget) limit exceeded", "no_credit", "its list of errors"),
+    Sign("Any proxy", "^407 ", "proxy", "RFC 9110"),
+)
+
+# Matched against a finish reason as it was sent. LiteLLM reports most of these as `stop`.
+FINISH_REASONS = (
+    Sign(
+        "Gemini",
+        "MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL",
+        "malformed_function_call",
+        "its FinishReason",
+    ),
+    Sign("Gemini", "^(OTHER|MALFORMED_RESPONSE|.*_UNSPECIFIED)$", "server", "its FinishReason"),
+    Sign("OpenAI Responses", "^max_output_tokens$", "length", "its SDK's IncompleteDetails"),
+    Sign("OpenAI Responses", "^content_filter$", "content_filter", "its SDK's IncompleteDetails"),
+    Sign("OpenAI Responses", "^(failed|cancelled)$", "server", "its SDK's ResponseStatus"),
+    Sign("OpenRouter, Zhipu", "^(network_)?error$", "server", "LiteLLM's source"),
+    Sign("DeepSeek", "^insufficient_system_resource$", "server", "its API reference"),
+    Sign("vLLM", "^abort$", "server", "its FinishReason"),
+)
