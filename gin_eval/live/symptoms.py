@@ -19,7 +19,7 @@ _LIKELY_CAUSES = {
     "refused": "The provider's filter or the model objects to the prompt.",
     "malformed": "It does not write the JSON that is asked for: try `reply_format: json_schema`.",
     "ambiguous": "It names several actions: try `reply_format: json_schema`.",
-    "illegal": "It does not follow the rules, or the server shortens the prompt to fit its context.",
+    "illegal": "It does not follow the rules, or the server cuts the prompt to fit its context.",
 }
 
 

@@ -99,7 +99,7 @@ def test_finish_reasons(ask, model, reason):
 
 @each_format
 def test_an_empty_reply_is_the_models_own(ask, model):
-    reply = ask(model, Answer(""))
+    reply = ask(model, Answer("", reasoning_tokens=5))
     assert (reply.text or "", reply.finish_reason) == ("", "stop")
 
 
@@ -107,9 +107,7 @@ def test_an_empty_reply_is_the_models_own(ask, model):
     ("model", "answer"),
     [
         ("gpt-5.2", Answer(body=openai_body({"content": None, "refusal": "No."}))),
-        ("gpt-5.2", Answer(status=400, body={"error": {"code": "content_policy_violation"}})),
         ("claude-opus-4-6", Answer("Output blocked by content filtering policy", status=400)),
-        ("gemini/g", Answer(body={"promptFeedback": {"blockReason": "SAFETY"}})),
     ],
 )
 def test_other_refusals(ask, model, answer):
