@@ -18,13 +18,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gin_eval.games.gin_rummy import Rules
-from gin_eval.games.gin_rummy.expert.endings import ENDINGS, net_points
-from gin_eval.games.gin_rummy.expert.features import Positions, describe
-from gin_eval.games.gin_rummy.expert.knowledge import Knowledge
-from gin_eval.games.gin_rummy.expert.network import ONE, Networks
-from gin_eval.games.gin_rummy.expert.reading import bits, read, surroundings
-from gin_eval.games.gin_rummy.luck import masks
+from gin_eval.games.gin_rummy import Rules, masks
+from gin_eval.games.gin_rummy.expert.foresight import Positions, describe
+from gin_eval.games.gin_rummy.expert.network import ENDINGS, ONE, Networks, net_points
+from gin_eval.games.gin_rummy.expert.reading import Knowledge, bits, read, surroundings
 
 SOURCE = Path(__file__).parent / "fit_expert_c" / "practice.c"
 FIELD = ["simple", "patient", "noisy", "itself"]

@@ -14,9 +14,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions
-from gin_eval.games.gin_rummy.luck import value
+from gin_eval.games.gin_rummy.luck import Table, is_deal, value
 from gin_eval.games.gin_rummy.luck.features import Positions, describe
-from gin_eval.games.gin_rummy.luck.moments import Table, is_deal
 from gin_eval.games.protocol import Step
 from gin_eval.randomness import Rng
 

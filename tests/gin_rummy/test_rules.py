@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from gin_eval.games.gin_rummy import GinRummy, Rules
 from gin_eval.games.gin_rummy.actions import ACCEPT, DRAW_DISCARD, DRAW_STOCK, GIN, KNOCK, PASS
-from gin_eval.games.gin_rummy.metrics import measure
+from gin_eval.games.gin_rummy.style import measure_endings
 from gin_eval.games.protocol import Forfeit, IllegalActionError, UnreadableActionError
 from tests.gin_rummy import positions as at
 from tests.gin_rummy.positions import discard, holding_eleven, layoff, play, view_of
@@ -121,8 +121,8 @@ def test_metrics_credit_the_right_seat():
     ends = [("gin", 0), ("big_gin", 0), ("knock", 0), ("undercut", 0), ("undercut", 1)]
     outcome = GAME.start(0).outcome()
     outcome.details["hands"] += [{"end": e, "knocker": k} for e, k in ends] + [{"end": "dead"}]
-    assert measure(outcome, 0) == {"gins": (2, 6), "knocks": (2, 6), "undercuts": (1, 6)}
-    assert measure(outcome, 1) == {"gins": (0, 6), "knocks": (1, 6), "undercuts": (1, 6)}
+    assert measure_endings(outcome, 0) == {"gins": (2, 6), "knocks": (2, 6), "undercuts": (1, 6)}
+    assert measure_endings(outcome, 1) == {"gins": (0, 6), "knocks": (1, 6), "undercuts": (1, 6)}
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-/* Masks of cards, as in gin_rummy/luck/masks.py. */
+/* Masks of cards, as in gin_rummy/masks.py. */
 #include <stdint.h>
 
 typedef int64_t Cards;

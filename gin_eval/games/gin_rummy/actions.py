@@ -27,8 +27,6 @@ def card_of(action: Action) -> int:
 
 
 def in_words(action: Action) -> str:
-    return (
-        f"{action['type']} {NAMES[card_of(action)]}"
-        if "card" in action
-        else " ".join(action.values())
-    )
+    if "card" in action:
+        return f"{action['type']} {NAMES[card_of(action)]}"
+    return " ".join(action.values())

@@ -4,8 +4,7 @@ from functools import partial
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import cards_in
-from gin_eval.games.gin_rummy.layoffs import best_layoffs
-from gin_eval.games.gin_rummy.melds import best_discards, meldable
+from gin_eval.games.gin_rummy.melds import best_discards, best_layoffs, makes_meld
 from gin_eval.games.gin_rummy.view import GinView
 from gin_eval.games.protocol import Action, Bot, Policy
 from gin_eval.randomness import Rng
@@ -23,6 +22,16 @@ class PatientBot(Bot):
 
     def start(self, rng: Rng) -> Policy[GinView]:
         return partial(_play, rng, True)
+
+
+class ExpertBot(Bot):
+    """Plays for the best chance of winning the game, and forgets nothing of the hand."""
+
+    def start(self, rng: Rng) -> Policy[GinView]:
+        # Imported late: NumPy is slow to load, and most runs have no expert.
+        from gin_eval.games.gin_rummy.expert.policy import best_actions
+
+        return lambda view: best_actions([view])[0]
 
 
 def _play(rng: Rng, waits_for_gin: bool, view: GinView) -> Action:
@@ -45,8 +54,7 @@ def _play(rng: Rng, waits_for_gin: bool, view: GinView) -> Action:
 
 
 def _top_card_melds(view: GinView) -> bool:
-    top = 1 << view.pile[-1]
-    return bool(meldable(view.hand | top) & top)
+    return makes_meld(view.hand, view.pile[-1])
 
 
 def _fresh_discards(view: GinView) -> int:

@@ -1,6 +1,7 @@
 """A card is the number suit * 13 + rank. Several cards are a mask, with one bit for each."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -33,17 +34,26 @@ def cards_in(mask: int) -> list[int]:
 
 
 def picker(items: Sequence[T]) -> Callable[[int], tuple[T, ...]]:
-    """A quick way, by a table for each suit, to list `items[card]` for the cards of a mask."""
-    tables: list[list[tuple[T, ...]]] = [[()] for _ in SUIT_LETTERS]
-    for card, item in enumerate(items):
-        tables[card // 13] += [(*lower, item) for lower in tables[card // 13]]
-    spades, clubs, diamonds, hearts = tables
-    return lambda mask: (
-        spades[mask & 0x1FFF]
-        + clubs[mask >> 13 & 0x1FFF]
-        + diamonds[mask >> 26 & 0x1FFF]
-        + hearts[mask >> 39]
-    )
+    """A quick way to list `items[card]` for the cards of a mask.
+
+    Whole hands seldom come twice, but a holding in one suit often does, so those are remembered.
+    """
+
+    @cache
+    def in_suit(holding: int) -> tuple[T, ...]:
+        return tuple([items[card] for card in cards_in(holding)])
+
+    spades, clubs, diamonds, hearts = (0x1FFF << 13 * suit for suit in range(4))
+
+    def pick(mask: int) -> tuple[T, ...]:
+        black = in_suit(mask & spades) + in_suit(mask & clubs)
+        return black + in_suit(mask & diamonds) + in_suit(mask & hearts)
+
+    return pick
+
+
+_names_of = picker(NAMES)
+_faces_of = picker(FACES)
 
 
 def mask_of(cards: Iterable[int]) -> int:
@@ -54,8 +64,8 @@ def mask_of(cards: Iterable[int]) -> int:
 
 
 def names_in(mask: int) -> list[str]:
-    return [NAMES[card] for card in cards_in(mask)]
+    return list(_names_of(mask))
 
 
 def faces_in(mask: int) -> str:
-    return " ".join([FACES[card] for card in cards_in(mask)])
+    return " ".join(_faces_of(mask))

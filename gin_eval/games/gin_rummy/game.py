@@ -4,16 +4,12 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any, ClassVar, get_args
 
-from gin_eval.games.gin_rummy import actions, illegal, metrics, mistakes, notation, style, wording
-from gin_eval.games.gin_rummy.bots import PatientBot, SimpleBot
-from gin_eval.games.gin_rummy.claims import check_reason
-from gin_eval.games.gin_rummy.expert import ExpertBot
-from gin_eval.games.gin_rummy.history import discards_shown
+from gin_eval.games.gin_rummy import actions, mistakes, notation, style, wording
+from gin_eval.games.gin_rummy.bots import ExpertBot, PatientBot, SimpleBot
 from gin_eval.games.gin_rummy.rules import Rules
-from gin_eval.games.gin_rummy.spotlights import spotlights
 from gin_eval.games.gin_rummy.state import GinState
 from gin_eval.games.gin_rummy.typed import read_typed
-from gin_eval.games.gin_rummy.view import GinView, Phase
+from gin_eval.games.gin_rummy.view import GinView, Phase, discards_shown
 from gin_eval.games.metrics import Landmark, Metric, Spotlight, Tally, Trait
 from gin_eval.games.protocol import (
     Action,
@@ -62,7 +58,7 @@ class GinRummy(Game[GinView]):
         return notation.read_action(written, view)
 
     def why_illegal(self, action: Action, view: GinView) -> IllegalActionError:
-        return illegal.why_illegal(action, view)
+        return wording.why_illegal(action, view)
 
     def describe(self, action: Action) -> str:
         return actions.in_words(action)
@@ -83,11 +79,11 @@ class GinRummy(Game[GinView]):
         return {"hand": view.hand_index}
 
     def metrics(self) -> Sequence[Metric]:
-        return (*metrics.METRICS, *style.METRICS, *mistakes.METRICS)
+        return (*style.ENDING_METRICS, *style.METRICS, *mistakes.METRICS)
 
     def measure(self, steps: Sequence[Step], outcome: Outcome, seat: int) -> Mapping[str, Tally]:
         return {
-            **metrics.measure(outcome, seat),
+            **style.measure_endings(outcome, seat),
             **style.measure(steps, outcome, seat),
             **mistakes.measure(steps, seat),
         }
@@ -103,10 +99,22 @@ class GinRummy(Game[GinView]):
         return f"The player {found.deed}." if found else None
 
     def check_reason(self, reason: str, view: GinView, action: Action) -> Sequence[Claim]:
+        # Imported late: its patterns are slow to compile, and few evals ask for reasons.
+        from gin_eval.games.gin_rummy.claims import check_reason
+
         return check_reason(reason, view, action)
 
     def spotlights(self, steps: Sequence[Step], outcome: Outcome) -> Sequence[Spotlight]:
-        return list(spotlights(steps, outcome, self.rules))
+        found = []
+        first, second = outcome.scores
+        reached_target = max(first, second) >= self.rules.target_score
+        played_out = reached_target or len(outcome.details["hands"]) == self.rules.max_hands
+        if played_out and first + second:
+            # Of two games with the same margin, the one with more points is the closer.
+            distance = abs(first - second) + 1 / (1 + first + second)
+            reason = f"{{0}} and {{1}} finished {first}-{second}."
+            found.append(Spotlight("Closest game", -distance, reason))
+        return found + mistakes.spotlights(steps, outcome)
 
     def action_values(self, views: Sequence[GinView]) -> Sequence[Sequence[float]]:
         # Imported late, as luck is.
@@ -116,6 +124,6 @@ class GinRummy(Game[GinView]):
 
     def luck(self, steps: Sequence[Step], outcome: Outcome) -> float | None:
         # Imported late: NumPy is slow to load, and only a finished game needs it.
-        from gin_eval.games.gin_rummy.luck.terms import game_luck
+        from gin_eval.games.gin_rummy.luck import game_luck
 
         return game_luck(steps, outcome, self.rules)

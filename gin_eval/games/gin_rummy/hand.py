@@ -5,11 +5,17 @@ from typing import Any, Literal, NamedTuple
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import DECK, NAMES, cards_in, mask_of, names_in
-from gin_eval.games.gin_rummy.history import Event
-from gin_eval.games.gin_rummy.layoffs import Melds, best_layoffs, fitting, with_layoff
-from gin_eval.games.gin_rummy.melds import best_discards, best_melds, deadwood
+from gin_eval.games.gin_rummy.melds import (
+    Melds,
+    best_discards,
+    best_layoffs,
+    best_melds,
+    deadwood,
+    fitting,
+    with_layoff,
+)
 from gin_eval.games.gin_rummy.rules import DEAD_STOCK, HAND_SIZE, Rules
-from gin_eval.games.gin_rummy.view import Phase
+from gin_eval.games.gin_rummy.view import Event, Phase
 from gin_eval.games.protocol import Action, Forfeit
 from gin_eval.randomness import Rng
 

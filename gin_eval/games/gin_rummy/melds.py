@@ -1,12 +1,14 @@
-"""Deadwood and melds of a mask of cards.
+"""Deadwood, melds and layoffs of a mask of cards.
 
 Once the sets are chosen the runs are forced, since every card in a sequence of three can be
 melded. So only the ranks held three times or more are searched, and a table does the rest.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from gin_eval.games.gin_rummy.cards import ACES, DECK, KINGS, POINTS, cards_in, mask_of
+
+Melds = tuple[int, ...]
 
 _SUIT = (1 << 13) - 1
 _MIDDLE_RANKS = mask_of(DECK) ^ ACES ^ KINGS
@@ -30,11 +32,12 @@ _RUN_DEADWOOD = _run_deadwood_table()
 """For each holding in one suit, the points that its runs leave."""
 
 
-def _sets_in(same_rank: int) -> list[int]:
+@cache
+def _sets_in(same_rank: int) -> tuple[int, ...]:
     """The sets that three or four cards of one rank can form."""
     if same_rank.bit_count() == 3:
-        return [same_rank]
-    return [same_rank, *(same_rank ^ 1 << card for card in cards_in(same_rank))]
+        return (same_rank,)
+    return (same_rank, *(same_rank ^ 1 << card for card in cards_in(same_rank)))
 
 
 def deadwood(hand: int, set_ranks: int = _SUIT) -> int:
@@ -86,6 +89,11 @@ def meldable(hand: int) -> int:
     return _in_runs(hand) | hand & ACES * (ranks & _SUIT)
 
 
+def makes_meld(hand: int, card: int) -> bool:
+    """Whether `card` is in some possible meld with cards of `hand`."""
+    return bool(meldable(hand | 1 << card) >> card & 1)
+
+
 def best_melds(hand: int) -> tuple[int, ...]:
     """Melds that leave the least deadwood, in the order of their first cards.
 
@@ -111,3 +119,41 @@ def best_melds(hand: int) -> tuple[int, ...]:
 
 def is_run(meld: int) -> bool:
     return bool(meld & meld >> 1)
+
+
+def _extensions(meld: int) -> int:
+    if is_run(meld):
+        return ((meld & ~KINGS) << 1 | (meld & ~ACES) >> 1) & ~meld
+    return ACES << (meld.bit_length() - 1) % 13 & ~meld
+
+
+def fitting(hand: int, melds: Melds) -> int:
+    """The cards of `hand` that can be laid off next."""
+    fits = 0
+    for meld in melds:
+        fits |= _extensions(meld)
+    return hand & fits
+
+
+def with_layoff(melds: Melds, card: int) -> Melds:
+    """The melds with a fitting card added: to a run if it can be, where it may open another."""
+    takers = [meld for meld in melds if _extensions(meld) >> card & 1]
+    taker = max(takers, key=is_run)
+    return tuple(meld | 1 << card if meld == taker else meld for meld in melds)
+
+
+def best_layoffs(hand: int, melds: Melds) -> tuple[int, ...]:
+    """The fewest layoffs that leave the least deadwood, in an order that can be played."""
+    least = deadwood(hand)
+    best: tuple[int, ...] = ()
+    queue = [(hand, melds, best)]
+    seen = set()
+    for held, table, laid in queue:  # The queue grows, so this search is breadth first.
+        if deadwood(held) < least:
+            least, best = deadwood(held), laid
+        for card in cards_in(fitting(held, table)):
+            longer = with_layoff(table, card)
+            if longer not in seen:
+                seen.add(longer)
+                queue.append((held ^ 1 << card, longer, (*laid, card)))
+    return best

@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import DECK, FACES, POINTS, cards_in, mask_of
-from gin_eval.games.gin_rummy.layoffs import Melds, best_layoffs, with_layoff
-from gin_eval.games.gin_rummy.melds import deadwood, meldable
+from gin_eval.games.gin_rummy.melds import Melds, best_layoffs, deadwood, meldable, with_layoff
 from gin_eval.games.gin_rummy.rules import DEAD_STOCK
 from gin_eval.games.gin_rummy.view import GinView
-from gin_eval.games.metrics import Metric, Tally
-from gin_eval.games.protocol import Action, Step
+from gin_eval.games.metrics import Metric, Spotlight, Tally
+from gin_eval.games.protocol import Action, Outcome, Step
 
 _CERTAIN = "Certain mistakes"
 _ILLEGAL = "Other illegal moves"
@@ -125,6 +124,25 @@ def measure(steps: Sequence[Step], seat: int) -> dict[str, Tally]:
             chances[key] += 1
             made[key] += mistake is not None
     return {metric.key: Tally(made[metric.key], chances[metric.key]) for metric in METRICS}
+
+
+def spotlights(steps: Sequence[Step], outcome: Outcome) -> list[Spotlight]:
+    """Each seat's worst, since a bot's is featured only when no other player made any."""
+    worst: dict[int, tuple[int, Mistake]] = {}
+    for index, step in enumerate(steps):
+        mistake = worst_mistake(step)
+        if mistake and (step.seat not in worst or mistake.stake > worst[step.seat][1].stake):
+            worst[step.seat] = index, mistake
+    found = []
+    for seat, (index, mistake) in sorted(worst.items()):
+        reason = f"In hand {steps[index].view.hand_index + 1}, {{{seat}}} {mistake.deed}."
+        lost = outcome.winner == 1 - seat
+        if lost:
+            reason += " It went on to lose the game."
+        # Stakes are whole points, so half a point for losing only breaks ties.
+        rank = mistake.stake + lost / 2
+        found.append(Spotlight("Worst certain mistake", rank, reason, index, seat))
+    return found
 
 
 def _may_be_mistake(step: Step) -> bool:
@@ -243,11 +261,12 @@ def _is_last_turn(view: GinView) -> bool:
 
 
 def _layoff_chances(view: GinView, action: Action) -> Iterator[Chance]:
-    cards = [actions.card_of(legal) for legal in view.legal_actions if legal != actions.PASS]
-    left = {
-        card: _least_deadwood(view.hand ^ 1 << card, with_layoff(view.knocker_melds, card))
-        for card in cards
-    }
+    left = {}  # For each card that fits, the least deadwood within reach after laying it off.
+    for legal in view.legal_actions:
+        if legal != actions.PASS:
+            card = actions.card_of(legal)
+            melds = with_layoff(view.knocker_melds, card)
+            left[card] = _least_deadwood(view.hand ^ 1 << card, melds)
     least = min([view.deadwood, *left.values()])
     passed = action == actions.PASS
     if saving := view.deadwood - least:
@@ -255,8 +274,12 @@ def _layoff_chances(view: GinView, action: Action) -> Iterator[Chance]:
         yield "missed_layoff", Mistake(saving, deed) if passed else None
     if any(after > least for after in left.values()):
         mistake = None
-        if not passed and (cost := left[card := actions.card_of(action)] - least):
-            mistake = Mistake(cost, f"laid off {FACES[card]}, which cost at least {_points(cost)}")
+        if not passed:
+            card = actions.card_of(action)
+            cost = left[card] - least
+            if cost:
+                deed = f"laid off {FACES[card]}, which cost at least {_points(cost)}"
+                mistake = Mistake(cost, deed)
         yield "costly_layoff", mistake
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from gin_eval.games.gin_rummy.cards import DECK
 from gin_eval.games.gin_rummy.hand import Hand
-from gin_eval.games.gin_rummy.illegal import why_illegal
 from gin_eval.games.gin_rummy.rules import Rules
 from gin_eval.games.gin_rummy.view import GinView
+from gin_eval.games.gin_rummy.wording import why_illegal
 from gin_eval.games.protocol import Action, Forfeit, IllegalActionError, Outcome
 from gin_eval.randomness import Rng
 

@@ -1,14 +1,15 @@
-"""How a player goes about the game, whether or not it wins."""
+"""How a player ends its hands and goes about the game, whether or not it wins."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import DECK, POINTS, mask_of
-from gin_eval.games.gin_rummy.melds import best_melds, is_run, meldable
+from gin_eval.games.gin_rummy.melds import best_melds, is_run, makes_meld, meldable
 from gin_eval.games.gin_rummy.view import GinView
 from gin_eval.games.metrics import Landmark, Metric, Tally, Trait
 from gin_eval.games.protocol import Action, Outcome, Step
@@ -16,11 +17,37 @@ from gin_eval.games.protocol import Action, Outcome, Step
 LANDMARKS_FILE = files("gin_eval.games.gin_rummy") / "landmarks.json"
 """Written by benchmarks/fitting/style_landmarks.py."""
 
+_ENDINGS = "How hands end"
 _GROUP = "Style"
 _HIGH_CARDS = mask_of(card for card in DECK if POINTS[card] == 10)
 _TAKES = (actions.ACCEPT, actions.DRAW_DISCARD)
 
-Choices = Sequence[tuple[GinView, Action]]
+Choice = tuple[GinView, Action]
+
+ENDING_METRICS = (
+    Metric(
+        "gins",
+        "Gins",
+        _ENDINGS,
+        "Hands that the player ended with gin or big gin, out of all its hands.",
+        headline=True,
+    ),
+    Metric(
+        "knocks",
+        "Knocks",
+        _ENDINGS,
+        "Hands in which the player knocked without gin, whether it won or was undercut, "
+        "out of all its hands.",
+        headline=True,
+    ),
+    Metric(
+        "undercuts",
+        "Undercuts",
+        _ENDINGS,
+        "Hands that the player won by undercutting the opponent's knock, out of all its hands.",
+        headline=True,
+    ),
+)
 
 METRICS = (
     Metric(
@@ -111,20 +138,33 @@ def landmarks() -> tuple[Landmark, ...]:
     return tuple(Landmark(**each) for each in json.loads(LANDMARKS_FILE.read_bytes()))
 
 
-def measure(steps: Sequence[Step], outcome: Outcome, seat: int) -> dict[str, Tally]:
-    chosen = [
-        (step.view, step.action)
-        for step in steps
-        if step.seat == seat
-        and step.action is not None
-        and not step.given_up
-        and len(step.view.legal_actions) > 1
-    ]
+def measure_endings(outcome: Outcome, seat: int) -> dict[str, Tally]:
+    hands = outcome.details["hands"]
+
+    def tally(knocker: int, *ends: str) -> Tally:
+        count = sum(hand["end"] in ends and hand["knocker"] == knocker for hand in hands)
+        return Tally(count, len(hands))
+
     return {
-        **_knocking(chosen),
-        **_drawing(chosen),
-        "high_cards_held": _high_cards_held(chosen),
-        "runs": _runs(chosen),
+        "gins": tally(seat, "gin", "big_gin"),
+        "knocks": tally(seat, "knock", "undercut"),
+        "undercuts": tally(1 - seat, "undercut"),
+    }
+
+
+def measure(steps: Sequence[Step], outcome: Outcome, seat: int) -> dict[str, Tally]:
+    by_phase: dict[str, list[Choice]] = defaultdict(list)
+    last_hands = {}
+    for mover, view, action, _, given_up in steps:
+        # Only a free choice shows style: not a forced move, nor one made in the player's place.
+        if mover == seat and action is not None and not given_up and len(view.legal_actions) > 1:
+            by_phase[view.phase].append((view, action))
+            last_hands[view.hand_index] = view.hand
+    return {
+        **_knocking(by_phase["knock"]),
+        **_drawing(by_phase["opening"] + by_phase["draw"]),
+        "high_cards_held": _high_cards_held(by_phase["discard"]),
+        "runs": _runs(last_hands.values()),
         "fed_opponent": _feeding(steps, seat),
         "points_spread": _spread([hand["points"][seat] for hand in outcome.details["hands"]]),
     }
@@ -134,58 +174,55 @@ def _tally(values: Sequence[float]) -> Tally:
     return Tally(sum(values), len(values))
 
 
-def _knocking(chosen: Choices) -> dict[str, Tally]:
-    offers = [(view, action) for view, action in chosen if view.phase == "knock" and view.deadwood]
+def _knocking(choices: Sequence[Choice]) -> dict[str, Tally]:
+    offers = [(view, action) for view, action in choices if view.deadwood]
     knocks = [view for view, action in offers if action == actions.KNOCK]
     hands = len({view.hand_index for view, _ in offers})
     return {
         "knocks_taken": Tally(len(knocks), len(offers)),
         "knock_turn": _tally([len(view.draws) for view in knocks]),
         "knock_deadwood": _tally([view.deadwood for view in knocks]),
+        # A knock ends its hand, so each hand has at most one.
         "waited_for_gin": Tally(hands - len(knocks), hands),
     }
 
 
-def _drawing(chosen: Choices) -> dict[str, Tally]:
-    offers = [(v, action in _TAKES) for v, action in chosen if v.phase in ("opening", "draw")]
-    return {
-        "pile_taken": _tally([taken for _, taken in offers]),
-        "pile_speculation": _tally([taken for view, taken in offers if not _top_melds(view)]),
-    }
+def _drawing(choices: Sequence[Choice]) -> dict[str, Tally]:
+    taken, taken_without_meld = [], []
+    for view, action in choices:
+        took = action in _TAKES
+        taken.append(took)
+        if not makes_meld(view.hand, view.pile[-1]):
+            taken_without_meld.append(took)
+    return {"pile_taken": _tally(taken), "pile_speculation": _tally(taken_without_meld)}
 
 
-def _top_melds(view: GinView) -> bool:
-    top = 1 << view.pile[-1]
-    return bool(meldable(view.hand | top) & top)
-
-
-def _high_cards_held(chosen: Choices) -> Tally:
+def _high_cards_held(discards: Sequence[Choice]) -> Tally:
     held = []
-    for view, action in chosen:
-        if view.phase == "discard":
-            barred = 0 if view.just_taken is None else 1 << view.just_taken
-            if view.hand & _HIGH_CARDS & ~barred & ~meldable(view.hand):
-                held.append(POINTS[actions.card_of(action)] < 10)
+    for view, action in discards:
+        barred = 0 if view.just_taken is None else 1 << view.just_taken
+        high = view.hand & _HIGH_CARDS & ~barred
+        if high and high & ~meldable(view.hand):
+            held.append(POINTS[actions.card_of(action)] < 10)
     return _tally(held)
 
 
-def _runs(chosen: Choices) -> Tally:
-    last_hands = {view.hand_index: view.hand for view, _ in chosen}
-    return _tally([is_run(meld) for hand in last_hands.values() for meld in best_melds(hand)])
+def _runs(hands: Iterable[int]) -> Tally:
+    runs = []
+    for hand in hands:
+        runs += [is_run(meld) for meld in best_melds(hand)]
+    return _tally(runs)
 
 
 def _feeding(steps: Sequence[Step], seat: int) -> Tally:
     """Judged by the opponent's cards and not by its choice, which would measure the opponent."""
-    return _tally(
-        [
-            _top_melds(reply.view)
-            for step, reply in pairwise(steps)
-            if step.seat == seat
-            and step.view.phase == "discard"
-            and not step.given_up
-            and reply.view.phase == "draw"
-        ]
-    )
+    fed = []
+    for step, reply in pairwise(steps):
+        if step.seat != seat or step.given_up:
+            continue
+        if step.view.phase == "discard" and reply.view.phase == "draw":
+            fed.append(makes_meld(reply.view.hand, reply.view.pile[-1]))
+    return _tally(fed)
 
 
 def _spread(points: Sequence[int]) -> Tally:

@@ -1,11 +1,55 @@
-"""What one seat knows at one decision."""
+"""What one seat knows at one decision: its own cards, and the public events of the hand."""
 
+import re
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from gin_eval.games.gin_rummy.cards import NAMES, names_in
-from gin_eval.games.gin_rummy.history import Event, shown_events
 from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
 from gin_eval.games.protocol import Action
+
+
+class Event(NamedTuple):
+    """Something that both players saw. Declining to knock is no event: it would reveal a hand."""
+
+    seat: int
+    kind: Literal["pass", "take", "draw", "discard", "knock", "layoff"]
+    """`pass` refuses the upcard, `take` is from the pile and `draw` is from the stock."""
+    card: int | None = None
+    """None for `draw` and `knock`."""
+
+
+@cache
+def discards_shown(level: str) -> int | None:
+    """The N of `lastN`, 0 for `none`, and None for `full`."""
+    if level == "full":
+        return None
+    if level == "none":
+        return 0
+    if not re.fullmatch("last[0-9]+", level):
+        raise ValueError(f"The history level must be none, lastN or full, not {level!r}.")
+    return int(level.removeprefix("last"))
+
+
+def shown_events(events: tuple[Event, ...], level: str) -> tuple[Event, ...]:
+    """All the events, or the last discards, each followed by its `take` if it had one."""
+    wanted = discards_shown(level)
+    if wanted is None:
+        return events
+    shown: list[Event] = []
+    for event in reversed(events):
+        if not wanted:
+            break
+        if event.kind == "discard":
+            shown.append(event)
+            wanted -= 1
+        elif event.kind == "take":
+            shown.append(event)
+    if shown and shown[-1].kind == "take":
+        shown.pop()  # It took the upcard, which nobody discarded.
+    shown.reverse()
+    return tuple(shown)
+
 
 Phase = Literal["opening", "draw", "knock", "discard", "layoff"]
 

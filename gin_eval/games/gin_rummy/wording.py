@@ -1,10 +1,16 @@
-"""The text of the prompts' names. Recordings depend on every byte, so none of it ever changes."""
+"""What models read: the rules, the position, and why an action is illegal.
 
+Recordings depend on every byte, so none of it ever changes.
+"""
+
+from functools import cache
+
+from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import FACES, faces_in
-from gin_eval.games.gin_rummy.history import Event
 from gin_eval.games.gin_rummy.melds import deadwood
 from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
-from gin_eval.games.gin_rummy.view import GinView
+from gin_eval.games.gin_rummy.view import Event, GinView
+from gin_eval.games.protocol import Action, IllegalActionError
 
 _DEEDS = {
     "pass": "passed the upcard {}",
@@ -103,21 +109,26 @@ def turn_names(view: GinView) -> dict[str, str]:
 
 
 def _history(view: GinView) -> str:
-    events = view.shown_events
+    events, seat = view.shown_events, view.seat
     if not events:
         return ""
     if view.history_level == "full":
-        lines = ["This hand so far, oldest first:", *(_tell(e, view.seat) + "." for e in events)]
+        lines = ["This hand so far, oldest first:"]
+        for event in events:
+            lines.append(f"{_tell(event, seat)}.")
     else:
         lines = ["Latest discards in this hand, oldest first:"]
-        for event, after in zip(events, (*events[1:], None), strict=True):
+        for event in events:
             if event.kind == "discard":
-                taker = "the opponent" if event.seat == view.seat else "you"
-                fate = f"taken by {taker}" if after and after.kind == "take" else "not taken"
-                lines.append(f"{_tell(event, view.seat)} ({fate}).")
+                discard = _tell(event, seat)
+                lines.append(f"{discard} (not taken).")
+            else:  # A take, which is only ever shown straight after its discard.
+                taker = "you" if event.seat == seat else "the opponent"
+                lines[-1] = f"{discard} (taken by {taker})."
     return "\n".join(lines) + "\n\n"
 
 
+@cache
 def _tell(event: Event, seat: int) -> str:
     deed = _DEEDS[event.kind].format("" if event.card is None else FACES[event.card])
     return f"- {'You' if event.seat == seat else 'The opponent'} {deed}"
@@ -155,3 +166,39 @@ def _decision_note(view: GinView) -> str:
         return f"{drew} Knock, or pass and then choose a discard."
     big = " (it is big gin)" if view.rules.big_gin and not deadwood(view.hand) else ""
     return f"{drew} Declare gin{big}, or pass and then choose a discard."
+
+
+_TYPES_BY_PHASE = {
+    "opening": ("accept", "pass"),
+    "draw": ("draw",),
+    "knock": ("knock", "gin", "pass"),
+    "discard": ("discard",),
+    "layoff": ("layoff", "pass"),
+}
+
+
+def why_illegal(action: Action, view: GinView) -> IllegalActionError:
+    kind = action.get("type")
+    if kind not in _TYPES_BY_PHASE[view.phase]:
+        message = f'"{kind}" is not an action of the {view.phase} phase.'
+        return IllegalActionError("wrong_phase", message)
+    if action == actions.GIN:
+        message = f"Gin needs a deadwood of 0, and yours is {view.deadwood}."
+        return IllegalActionError("not_gin", message)
+    if action == actions.DRAW_DISCARD:
+        message = "Both players passed the upcard, so you must draw from the stock."
+        return IllegalActionError("upcard_passed", message)
+    if action in actions.DISCARDS or action in actions.LAYOFFS:
+        return _why_not_this_card(actions.card_of(action), view)
+    return IllegalActionError("not_listed", "That action is not one of the legal actions.")
+
+
+def _why_not_this_card(card: int, view: GinView) -> IllegalActionError:
+    face = FACES[card]
+    if not view.hand >> card & 1:
+        return IllegalActionError("card_not_held", f"{face} is not in your hand.")
+    if view.phase == "discard":
+        message = f"You took {face} from the discard pile this turn, so you cannot discard it."
+        return IllegalActionError("discard_just_taken", message)
+    message = f"{face} does not fit any of the opponent's melds."
+    return IllegalActionError("layoff_does_not_fit", message)

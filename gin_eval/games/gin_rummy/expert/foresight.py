@@ -1,21 +1,214 @@
 """Foresees how the hand will end after each legal action, for many decisions at once."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gin_eval.games.gin_rummy import actions
-from gin_eval.games.gin_rummy.cards import cards_in
-from gin_eval.games.gin_rummy.expert.endings import BY_GIN, BY_KNOCK
-from gin_eval.games.gin_rummy.expert.features import Deed, Positions, describe
-from gin_eval.games.gin_rummy.expert.knowledge import Knowledge
-from gin_eval.games.gin_rummy.expert.network import Inputs, Networks
-from gin_eval.games.gin_rummy.expert.reading import bits, read
-from gin_eval.games.gin_rummy.luck.masks import Floats, Ints, count
+from gin_eval.games.gin_rummy import actions, masks
+from gin_eval.games.gin_rummy.cards import ACES, KINGS, cards_in
+from gin_eval.games.gin_rummy.expert.network import BY_GIN, BY_KNOCK, Inputs, Networks
+from gin_eval.games.gin_rummy.expert.reading import CARD_POINTS, Knowledge, Reading, bits, read
+from gin_eval.games.gin_rummy.masks import Floats, Ints, count, points
 from gin_eval.games.gin_rummy.melds import best_discards, deadwood
-from gin_eval.games.gin_rummy.rules import Rules
+from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
 from gin_eval.games.gin_rummy.view import GinView
+
+
+class Deed(IntEnum):
+    DISCARD = 0
+    KNOCK = 1
+    DRAW = 2
+    """From the stock, with the card not yet seen."""
+    PASS_FIRST = 3
+    PASS_SECOND = 4
+
+
+class Positions(NamedTuple):
+    decision: Ints
+    """The row of the Knowledge and the Reading."""
+    deed: Ints
+    hand: Ints
+    """Ten cards, or eleven after big gin."""
+    offered: Ints
+    """The mask of the card left for the opponent to take, or 0."""
+
+
+class _Cards:
+    """Every card of one mask for each position, for sums over them."""
+
+    def __init__(self, cards: Ints, decision: Ints) -> None:
+        self.rows, self.bits = masks.each_card(cards)
+        self.numbers = count(self.bits - 1)
+        self._cells = decision[self.rows] * 52 + self.numbers
+        self._positions = len(cards)
+
+    def pick(self, chances: Ints) -> Ints:
+        return chances.take(self._cells)
+
+    def total(self, amounts: Ints) -> Ints:
+        return np.bincount(self.rows, amounts, self._positions).astype(np.int64)
+
+
+def describe(positions: Positions, knowledge: Knowledge[Ints], reading: Reading) -> Inputs:
+    decision, deed, hand, _ = positions
+    deadwood, loose = masks.arrange(hand)
+    unseen, limit = knowledge.unseen[decision], knowledge.knock_limit[decision]
+    in_runs, in_sets = _awaiting_runs(loose, unseen), _awaiting_sets(loose, unseen)
+    idle = loose & ~in_runs & ~in_sets
+    turns_left = knowledge.turns_left[decision] - (deed == Deed.DRAW)
+    features = [
+        *(deed == kind for kind in list(Deed)[1:]),
+        turns_left.clip(0),
+        turns_left.clip(0, 6),
+        turns_left.clip(0, 2),
+        *_shape(deadwood, loose, limit),
+        count(in_runs),
+        count(in_sets),
+        count(in_runs & in_sets),
+        count(idle),
+        points(idle),
+        masks.highest(idle),
+        count(_neighbours(idle) & unseen),
+        count(_neighbours(loose) & unseen),
+        count(_awaiting_runs(hand ^ loose, hand ^ loose)),
+        count(masks.extending(hand ^ loose) & unseen),
+        count(masks.worth_at_most(masks.highest(loose) - 1) & unseen),
+        count(masks.worth_at_most(limit - deadwood + masks.highest(loose)) & unseen),
+        *_prospects(positions, deadwood, loose, unseen, limit, reading),
+        *_dangers(positions, loose, idle, reading),
+        *np.array(_opponent(knowledge, reading))[:, decision],
+    ]
+    return np.array(features, dtype=np.float32).T
+
+
+def _shape(deadwood: Ints, loose: Ints, limit: Ints) -> list[ArrayLike]:
+    size = count(loose)
+    features: list[ArrayLike] = [deadwood, size, deadwood <= limit]
+    features += [deadwood.clip(0, most) for most in (5, 10, 20)]
+    features += [size <= most for most in range(5)]
+    for _ in range(4):
+        features.append(masks.highest(loose))
+        loose = loose ^ masks.lowest_bit(masks.dearest(loose))
+    return features
+
+
+def _prospects(
+    positions: Positions, deadwood: Ints, loose: Ints, unseen: Ints, limit: Ints, reading: Reading
+) -> list[ArrayLike]:
+    """What the cards that would meld are worth, each weighed by its chance of coming."""
+    outs = _Cards(masks.completing(positions.hand) & unseen, positions.decision)
+    rows, elevens = outs.rows, positions.hand[outs.rows] | outs.bits
+    after, still_loose = masks.arrange(elevens, discarding=True)
+    left = (count(still_loose) - 1).clip(0)
+    freed = (count(loose)[rows] - left).clip(0)
+    saved = (deadwood[rows] - after).clip(0)
+    live = unseen[rows] ^ outs.bits
+    extensions = count(masks.completing(elevens ^ still_loose) & live)
+    completions = count(masks.completing(still_loose) & live)
+    lasting = outs.bits & masks.completing(positions.hand ^ masks.dearest(loose))[rows] != 0
+    drawn, thrown = outs.pick(reading.next_draw), outs.pick(reading.loose)
+    kinds = [freed > 0, freed > 1, freed > 2, after == 0, after <= limit[rows]]
+    amounts = [
+        *kinds,
+        lasting,
+        left <= 1,
+        left <= 2,
+        (left == 1) * extensions,
+        (left == 2) * completions,
+        (freed > 0) * extensions,
+        (freed > 0) * completions,
+    ]
+    return [
+        *(outs.total(drawn * amount) >> 4 for amount in amounts),
+        outs.total(drawn * saved) >> 7,
+        outs.total(drawn * (limit[rows] + 1 - after).clip(0)) >> 6,
+        *(outs.total(thrown * kind) >> 2 for kind in kinds),
+        outs.total(after == 0),
+    ]
+
+
+def _dangers(positions: Positions, loose: Ints, idle: Ints, reading: Reading) -> list[ArrayLike]:
+    """What the opponent could do with this seat's cards, and what either could lay off."""
+    decision, _, hand, offered = positions
+    card = count(offered - 1) * (offered != 0)
+    offered_points, offered_wanted = (
+        points(offered),
+        reading.wanted[decision, card] * (offered != 0),
+    )
+    own = _Cards(loose, decision)
+    wanted = own.pick(reading.wanted)
+    ends = _Cards(masks.extending(hand ^ loose), decision)
+    stranded = ends.pick(reading.loose)
+    return [
+        offered_points,
+        offered_wanted,
+        offered_wanted * offered_points >> 3,
+        own.total(wanted) >> 2,
+        own.total(wanted * (own.bits & idle[own.rows] != 0)) >> 2,
+        own.total(wanted * CARD_POINTS[own.numbers]) >> 5,
+        ends.total(stranded) >> 1,
+        ends.total(stranded * CARD_POINTS[ends.numbers]) >> 4,
+    ]
+
+
+def _opponent(knowledge: Knowledge[Ints], reading: Reading) -> list[Ints]:
+    known = knowledge.known
+    return [
+        knowledge.stock_size,
+        knowledge.turn.clip(0, 40),
+        knowledge.turn.clip(0, 8),
+        knowledge.knock_limit,
+        count(knowledge.unseen | known) - knowledge.stock_size - HAND_SIZE,
+        count(known),
+        points(known),
+        count(knowledge.shed),
+        points(knowledge.shed),
+        count(knowledge.lately_shed),
+        points(knowledge.lately_shed),
+        knowledge.last_shed_points,
+        reading.melded.sum(axis=1) >> 5,
+        reading.loose.sum(axis=1) >> 5,
+        reading.loose @ CARD_POINTS >> 7,
+        (reading.wanted * reading.next_draw).sum(axis=1) >> 12,
+        (reading.next_draw @ CARD_POINTS) >> 8,
+        (reading.loose * bits(known)) @ CARD_POINTS >> 7,
+    ]
+
+
+def _awaiting_runs(cards: Ints, live: Ints) -> Ints:
+    """The cards that make a run with another of them and a live card."""
+    middles = _up(cards) & _down(live) & cards
+    awaiting = middles | _down(middles)
+    middles = _up(live) & _down(cards) & cards
+    awaiting |= middles | _up(middles)
+    gaps = _up(cards) & _down(cards) & live
+    return awaiting | _up(gaps) | _down(gaps)
+
+
+def _awaiting_sets(cards: Ints, live: Ints) -> Ints:
+    return cards & _other_suits(cards) & _other_suits(live)
+
+
+def _neighbours(cards: Ints) -> Ints:
+    return _up(cards) | _down(cards) | _other_suits(cards)
+
+
+def _other_suits(cards: Ints) -> Ints:
+    """The cards that share a rank with a different one of these."""
+    lower = cards >> 13 | cards >> 26 | cards >> 39
+    return (lower | cards << 13 | cards << 26 | cards << 39) & masks.ALL
+
+
+def _up(cards: Ints) -> Ints:
+    return (cards & ~KINGS) << 1
+
+
+def _down(cards: Ints) -> Ints:
+    return (cards & ~ACES) >> 1
+
 
 _Branch = tuple[int, int, int, int]
 """An action's place, a Deed, the cards then held, and those that may be discarded from them."""

@@ -8,13 +8,11 @@ import numpy as np
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import POINTS, cards_in
-from gin_eval.games.gin_rummy.expert.endings import net_points
 from gin_eval.games.gin_rummy.expert.foresight import foresee
-from gin_eval.games.gin_rummy.expert.knowledge import knowledge_of
-from gin_eval.games.gin_rummy.expert.network import released
-from gin_eval.games.gin_rummy.layoffs import best_layoffs
-from gin_eval.games.gin_rummy.luck.masks import Floats
-from gin_eval.games.gin_rummy.melds import best_discards, meldable
+from gin_eval.games.gin_rummy.expert.network import net_points, released
+from gin_eval.games.gin_rummy.expert.reading import knowledge_of
+from gin_eval.games.gin_rummy.masks import Floats
+from gin_eval.games.gin_rummy.melds import best_discards, best_layoffs, meldable
 from gin_eval.games.gin_rummy.rules import Rules
 from gin_eval.games.gin_rummy.view import GinView
 from gin_eval.games.protocol import Action

@@ -9,14 +9,11 @@ import numpy as np
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import POINTS, cards_in, mask_of
-from gin_eval.games.gin_rummy.expert.endings import BY_GIN, net_points
-from gin_eval.games.gin_rummy.expert.features import Deed
-from gin_eval.games.gin_rummy.expert.foresight import Outlook, foresee
-from gin_eval.games.gin_rummy.expert.knowledge import knowledge_of
-from gin_eval.games.gin_rummy.expert.network import ONE, released
-from gin_eval.games.gin_rummy.layoffs import best_layoffs, with_layoff
-from gin_eval.games.gin_rummy.luck.masks import Floats
-from gin_eval.games.gin_rummy.melds import deadwood
+from gin_eval.games.gin_rummy.expert.foresight import Deed, Outlook, foresee
+from gin_eval.games.gin_rummy.expert.network import BY_GIN, ONE, net_points, released
+from gin_eval.games.gin_rummy.expert.reading import knowledge_of
+from gin_eval.games.gin_rummy.masks import Floats
+from gin_eval.games.gin_rummy.melds import best_layoffs, deadwood, with_layoff
 from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
 from gin_eval.games.gin_rummy.view import GinView
 

@@ -1,12 +1,16 @@
 """Describes positions in numbers, with both hands in sight and the stock in no order."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gin_eval.games.gin_rummy.luck import masks
-from gin_eval.games.gin_rummy.luck.masks import Floats, Ints, count
+from gin_eval.games.gin_rummy import masks
+from gin_eval.games.gin_rummy.masks import Floats, Ints, count
+
+_FEATURES = 54
 
 
 class Positions(NamedTuple):
@@ -57,27 +61,26 @@ def describe(positions: Positions, knock_limit: int) -> Description:
     # An upcard that melds is as good as taken, so describe the hands that follow from that.
     other_takes = masks.completing(other) & top
     mover_takes = masks.completing(mover) & top * (opening & (other_takes == 0))
-    hands = [_after_taking(mover, mover_takes), _after_taking(other, other_takes), other]
-    distinct, where = np.unique(np.concatenate(hands), return_inverse=True)
+    hands = _after_taking(np.append(mover, other), np.append(mover_takes, other_takes))
+    # Most hands come up many times, so each is worked out once.
+    distinct, where = np.unique(np.append(hands, other), return_inverse=True)
     known = _prospects(distinct, knock_limit)
     at_mover, at_other, at_defender = where.reshape(3, -1)
-    mine = _Prospects(*(column[at_mover] for column in known))
-    theirs = _Prospects(*(column[at_other] for column in known))
+    mine = _Prospects(*(column.take(at_mover) for column in known))
+    theirs = _Prospects(*(column.take(at_other) for column in known))
     size = count(stock)
-    features = [
-        *_side(mine, theirs, stock, knock_limit),
-        *_side(theirs, mine, stock, knock_limit),
-        opening,
-        other_takes != 0,
-        mover_takes != 0,
-        size / 15,
-        4 / size.clip(2),
-        size & 1,
-    ]
-    defence = masks.points(known.loose[at_defender] & ~mine.layoffs)
-    return Description(
-        np.array(features, dtype=np.float64), mine.deadwood, known.deadwood[at_defender], defence
+    per_card = 5 / size.clip(5)
+    rows = chain(
+        _side(mine, theirs, stock, per_card, knock_limit),
+        _side(theirs, mine, stock, per_card, knock_limit),
+        (opening, other_takes != 0, mover_takes != 0, size / 15, 4 / size.clip(2), size & 1),
     )
+    # Row by row, since getting memory for a second copy takes longer than the arithmetic.
+    features = np.empty((_FEATURES, len(stock)))
+    for place, row in zip(features, rows, strict=True):
+        place[:] = row
+    defence = masks.points(known.loose[at_defender] & ~mine.layoffs)
+    return Description(features, mine.deadwood, known.deadwood[at_defender], defence)
 
 
 def likely_discards(elevens: Ints) -> tuple[Ints, Ints]:
@@ -87,7 +90,7 @@ def likely_discards(elevens: Ints) -> tuple[Ints, Ints]:
 
 
 def _after_taking(hands: Ints, taken: Ints) -> Ints:
-    rows = np.flatnonzero(taken)
+    rows = np.flatnonzero(taken != 0)
     after = hands | taken
     after[rows] ^= masks.lowest_bit(likely_discards(after[rows])[1])
     return after
@@ -101,8 +104,10 @@ def _prospects(hands: Ints, knock_limit: int) -> _Prospects:
     after = masks.arrange(hands[rows] | cards, discarding=True)[0]
 
     def melding_to(limit: Ints | int) -> Ints:
-        # Sums of distinct bits below 2**52 are exact in floating point.
-        return np.bincount(rows, cards * (after <= limit), len(hands)).astype(np.int64)
+        chosen = (after <= limit).nonzero()[0]
+        found = np.zeros_like(hands)
+        np.add.at(found, rows.take(chosen), cards.take(chosen))
+        return found
 
     def reaching(limit: int) -> Ints:
         swapping = masks.worth_at_most(limit - deadwood + first)
@@ -124,28 +129,28 @@ def _prospects(hands: Ints, knock_limit: int) -> _Prospects:
     )
 
 
-def _side(own: _Prospects, rival: _Prospects, stock: Ints, knock_limit: int) -> list[ArrayLike]:
-    loose = count(own.loose)
-    per_card = 5 / count(stock).clip(5)
-    helpful = (own.melding, own.strong, own.lasting, own.ginning)
-    closing = (own.nearing, own.knocking)
-    return [
-        own.deadwood / 30,
-        np.sqrt(own.deadwood) / 4,
-        own.deadwood <= knock_limit,
-        own.deadwood == 0,
-        loose / 4,
-        loose <= 2,
-        loose <= 4,
-        own.first / 5,
-        own.second / 5,
-        count(own.dearest) / 2,
-        masks.points(own.loose & rival.layoffs) / 10,
-        *(count(cards & stock) * per_card for cards in helpful),
-        *(np.sqrt(count(cards & stock) * per_card) for cards in closing),
-        *(count(cards & rival.loose) / 2 for cards in (own.melding, own.strong, own.ginning)),
-        *(
-            count(cards & rival.dearest) / count(rival.dearest).clip(1)
-            for cards in (own.melding, own.strong, own.melding & own.knocking, own.ginning)
-        ),
-    ]
+def _side(
+    own: _Prospects, rival: _Prospects, stock: Ints, per_card: Floats, knock_limit: int
+) -> Iterator[ArrayLike]:
+    """One player's features, in the order and on the scales that the weights were fitted to."""
+    loose = np.bitwise_count(own.loose)
+    yield own.deadwood / 30
+    yield np.sqrt(own.deadwood) / 4
+    yield own.deadwood <= knock_limit
+    yield own.deadwood == 0
+    yield loose / 4
+    yield loose <= 2
+    yield loose <= 4
+    yield own.first / 5
+    yield own.second / 5
+    yield np.bitwise_count(own.dearest) / 2
+    yield masks.points(own.loose & rival.layoffs) / 10
+    for cards in (own.melding, own.strong, own.lasting, own.ginning):
+        yield np.bitwise_count(cards & stock) * per_card
+    for cards in (own.nearing, own.knocking):
+        yield np.sqrt(np.bitwise_count(cards & stock) * per_card)
+    for cards in (own.melding, own.strong, own.ginning):
+        yield np.bitwise_count(cards & rival.loose) / 2
+    next_discards = np.maximum(np.bitwise_count(rival.dearest), 1.0, dtype=np.float64)
+    for cards in (own.melding, own.strong, own.melding & own.knocking, own.ginning):
+        yield np.bitwise_count(cards & rival.dearest) / next_discards

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gin_eval.games.gin_rummy.luck.masks import Floats, Ints
-from gin_eval.games.gin_rummy.luck.moments import Moment
+from gin_eval.games.gin_rummy.masks import Floats, Ints
 
 _SMALL_WINS = [(1, 2, 4), (5, 7, 9), (10, 13, 16), (17, 20, 24)]
 _WINS = [*_SMALL_WINS, (25, 27, 30), (31, 34, 38), (39, 44, 50), (51, 58, 70)]
@@ -25,6 +24,27 @@ class Weights(NamedTuple):
     """Of `race_terms`."""
     layers: list[Floats]
     """Of the network that foresees a hand's ending. The last row of each is its bias."""
+
+
+class Moment(NamedTuple):
+    """The table as one seat finds it, and how the two players have played up to then."""
+
+    hand: int
+    other_hand: int
+    stock: int
+    next_card: int
+    """The bit of the stock's top card, or of the upcard at a deal."""
+    score: int
+    other_score: int
+    hands_left: int
+    """After this one."""
+    seat: int
+    knocks: float
+    """How readily the seat has knocked, from 0 to 1."""
+    other_knocks: float
+    slips: float
+    """How often the seat has made a plainly weak move."""
+    other_slips: float
 
 
 class Standing(NamedTuple):
