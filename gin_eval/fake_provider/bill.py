@@ -5,11 +5,12 @@ It shares no code with `gin_eval.providers`, so that each can be tested against 
 
 from dataclasses import dataclass
 
-from gin_eval.fake_provider.behaviour import Answer, Request
+from gin_eval.fake_provider.behaviour import Answer, Request, WireFormat
 
 _CHARACTERS_PER_TOKEN = 4
 _CACHE_WRITE_FACTOR = 1.25
 _TIER_FACTORS = {"flex": 0.5, "priority": 2.0}
+_GEMINI_TIER_FACTORS = {"flex": 0.5, "priority": 1.8}
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Charge:
 
     model: str
     """The one that was asked for."""
+    wire_format: WireFormat
     uncached: int
     cached: int
     cache_write: int
@@ -41,7 +43,8 @@ class Charge:
         total = self.uncached * input_rate + self.output * output_rate
         total += self.cached * (input_rate if cached_rate is None else cached_rate)
         total += self.cache_write * input_rate * _CACHE_WRITE_FACTOR
-        return total * _TIER_FACTORS.get(self.service_tier or "", 1.0) / 1_000_000
+        factors = _GEMINI_TIER_FACTORS if self.wire_format == "gemini" else _TIER_FACTORS
+        return total * factors.get(self.service_tier or "", 1.0) / 1_000_000
 
 
 def charge_for(request: Request, answer: Answer) -> Charge:
@@ -50,6 +53,7 @@ def charge_for(request: Request, answer: Answer) -> Charge:
     cache_write = min(answer.cache_write_tokens, prompt - cached)
     return Charge(
         model=request.model,
+        wire_format=request.wire_format,
         uncached=prompt - cached - cache_write,
         cached=cached,
         cache_write=cache_write,
