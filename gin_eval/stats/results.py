@@ -22,6 +22,7 @@ from gin_eval.stats.ratings import SeedTable, rate
 from gin_eval.stats.reasons import judging, reason_metrics
 from gin_eval.stats.rows import ranked_rows
 from gin_eval.stats.stability import stability
+from gin_eval.stats.warnings import record_warnings
 
 __all__ = ["Results", "summarise"]
 
@@ -40,8 +41,10 @@ def summarise(records: Iterable[GameRecord], run: RunSummary) -> Results:
         changed = record.conditions.model_dump(mode="json", exclude_defaults=True)
         # The count puts a game's standard conditions before its variants.
         comparable[record.game, len(changed), json.dumps(changed, sort_keys=True)].append(record)
+    # A report that is rebuilt brings the run's warnings with it.
+    new = [warning for warning in record_warnings(counted) if warning not in run.warnings]
     return Results(
-        run=run,
+        run=run.model_copy(update={"warnings": [*run.warnings, *new]}),
         digest=games_digest({record.id: record.replies for record in counted if record.replies}),
         leaderboards=[
             _leaderboard(game, Conditions.model_validate_json(conditions), games, fakes)
