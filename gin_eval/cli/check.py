@@ -1,5 +1,6 @@
 """`gin-eval check`: what is wrong with eval files, before a long run finds out."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ from gin_eval.live.trial import Trial, try_models
 from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
+from gin_eval.providers.names import doubt_about_name
 from gin_eval.providers.routes import route_of
 from gin_eval.stats.phrases import counted, dollars, labelled
 
@@ -55,6 +57,8 @@ def _doubts(endpoint: Endpoint, calling: bool) -> list[str]:
         unknown = f"LiteLLM knows no provider for {config.model!r}. Write it as provider/model."
         return [] if calling else [unknown]
     doubts = [] if calling else [f"{name} is not set." for name in missing_variables(config)]
+    if doubt := doubt_about_name(config, datetime.now(UTC).date()):
+        doubts.append(doubt)
     if price_of(endpoint) is None:
         doubts.append(
             f"no price is known for {config.model}, so no budget can cap it. Check the name, or "
