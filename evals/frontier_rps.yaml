@@ -1,16 +1,17 @@
 # Five hosted models against eight Rock Paper Scissors bots: 400 matches, at most 60,000 moves.
 # It is played only when it is named: pytest evals/frontier_rps.yaml -n 8
-# Check the model names and prices first: none has been tried against its provider.
+# Names and prices are from LiteLLM's table, and none has been tried against its provider.
+# Reasoning can cost many times a first estimate: docs/benchmarking.md says how to measure it.
 game: rps
 opt_in: true
 budget_usd: 400
 defaults:
-  llm_config: {temperature: 1.0, max_tokens: 16384}
-  harness_config:
-    max_retries: 3
-    turn_timeout_ms: 120000
-    retry_timeout_ms: 120000
-    total_turn_timeout_ms: 200000
+  # Some of these models reason only when asked, and `high` is the level that all five have.
+  llm_config: {temperature: 1.0, reasoning_effort: high, max_tokens: 32768}
+  harness_config:   # 20 minutes a call, so that long thinking loses no game
+    turn_timeout_ms: 1200000
+    retry_timeout_ms: 1200000
+    total_turn_timeout_ms: 2400000
   limits: {outage_seconds: 900}
 players:
   - type: llm
@@ -24,20 +25,20 @@ players:
     llm_config: {model: gpt-5.2}
     price: {input_per_million: 1.75, output_per_million: 14, cached_input_per_million: 0.175}
   - type: llm
-    name: Gemini 3 Pro
+    name: Gemini 3.1 Pro
     id: gemini
-    llm_config: {model: gemini/gemini-3-pro-preview}
+    llm_config: {model: gemini/gemini-3.1-pro-preview}
     price: {input_per_million: 2, output_per_million: 12, cached_input_per_million: 0.2}
   - type: llm
-    name: DeepSeek V3.2
+    name: DeepSeek Flash
     id: deepseek
-    llm_config: {model: deepseek/deepseek-v3.2}
-    price: {input_per_million: 0.28, output_per_million: 0.40, cached_input_per_million: 0.028}
+    llm_config: {model: deepseek/deepseek-flash}
+    price: {input_per_million: 0.30, output_per_million: 1.20, cached_input_per_million: 0.006}
   - type: llm
-    name: Grok 4.1
+    name: Grok 4.3
     id: grok
-    llm_config: {model: xai/grok-4-1-fast-non-reasoning}
-    price: {input_per_million: 0.20, output_per_million: 0.50}
+    llm_config: {model: xai/grok-4.3}
+    price: {input_per_million: 1.25, output_per_million: 2.50, cached_input_per_million: 0.20}
 opponents:
   - {type: bot, name: Constant, bot: constant}
   - {type: bot, name: Cycle, bot: cycle}

@@ -12,7 +12,7 @@ from gin_eval.play.record import record_of
 from gin_eval.play.replay import replay
 from gin_eval.players.registry import player_spec
 from gin_eval.records import GameRecord
-from gin_eval.stats.gate import Evidence, seeds_for
+from gin_eval.stats.gate import Evidence, seeds_for, usual_seeds
 from gin_eval.stats.gate_models import GateResult
 
 Fetch = Callable[[Case, Sequence[Case]], list[GameRecord]]
@@ -68,6 +68,16 @@ def too_few_seeds(gate: Gate, shelf: Shelf) -> str | None:
         f"{gate.name} has {have} seeds, which are probably too few to decide. About {enough} "
         "usually do, and it stops buying as soon as it decides."
     )
+
+
+def expected_seeds(gate: Gate, shelf: Shelf) -> int:
+    """How many an undecided gate should have used, recorded ones included, when it decides."""
+    seeds, usual = usable_seeds(gate, shelf), usual_seeds(gate.settings, gate.table.game)
+    played = 0
+    while played < len(seeds) and all(case.is_recorded(shelf) for case in seeds[played]):
+        played += 1
+    # One that is still undecided near its usual length is a close one, with some way to go.
+    return min(max(usual, played + usual // 2), len(seeds))
 
 
 def usable_seeds(gate: Gate, shelf: Shelf) -> list[list[Case]]:

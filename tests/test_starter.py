@@ -20,7 +20,7 @@ def test_the_starter_passes_with_no_key(project):
     (project.root / "pytest.ini").unlink()
     assert "Wrote pytest.ini" in project.cli("init").text
     run = project.pytest("evals")
-    assert "6 skipped" in run.text
+    assert "3 skipped" in run.text
     assert [gate["verdict"] for gate in project.results()["gates"]] == ["pass"]
     assert (project.root / "reports/report.html").exists()
     assert not project.cassettes()

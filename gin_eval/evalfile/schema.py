@@ -69,6 +69,26 @@ class Defaults(Settings):
     explain: bool | None = None
 
 
+class CallSize(Settings):
+    reply_tokens: int | None = Field(None, ge=1, le=1_000_000)
+    """In an average reply, reasoning included."""
+    seconds_per_call: float | None = Field(None, gt=0, le=86_400)
+
+
+class EstimateSchema(CallSize):
+    """What you know of the models' calls. It changes estimates, and never a game."""
+
+    players: dict[str, CallSize] = Field(default={})
+    """By name. A player's own value wins."""
+
+    def of(self, player: str) -> CallSize:
+        own = self.players.get(player, CallSize())
+        return CallSize(
+            reply_tokens=own.reply_tokens or self.reply_tokens,
+            seconds_per_call=own.seconds_per_call or self.seconds_per_call,
+        )
+
+
 class FileSchema(Settings):
     game: str = DEFAULT_GAME
     players: list[Any] | None = Field(None, min_length=1, max_length=MAX_PLAYERS)
@@ -83,6 +103,7 @@ class FileSchema(Settings):
     prompts: PromptChoice = PromptChoice()
     opt_in: bool = False
     budget_usd: float | None = Field(None, ge=0)
+    estimate: EstimateSchema | None = None
     gate: GateSettings | None = None
     sweep: SweepSchema | None = None
     judge: JudgeSpec | None = None

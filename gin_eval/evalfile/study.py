@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from gin_eval.errors import EvalFileError
 from gin_eval.evalfile.cases import Case, Gate, Rival, cases_by_seed, matchups_of, read_gate
 from gin_eval.evalfile.roster import Names, read_roster
-from gin_eval.evalfile.schema import MAX_CASES, FileSchema
+from gin_eval.evalfile.schema import MAX_CASES, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
 from gin_eval.evalfile.table import read_table
@@ -18,7 +18,7 @@ from gin_eval.play.review import Review, reviews_of
 from gin_eval.players.judge import JudgeSpec
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.settings import SettingError, problems
+from gin_eval.settings import SettingError, problems, unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class EvalFile:
     people: list[PlayerSpec]
     rivals: list[Rival]
     judge: JudgeSpec | None
+    estimate: EstimateSchema | None
 
     def plans(self) -> list[GamePlan]:
         gated = [case for seed in self.gate.by_seed for case in seed] if self.gate else []
@@ -120,7 +121,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     order = {seed: index for index, seed in enumerate(schema.seeds)}
     distinct = {case.name: case for _, cases in swept for case in cases}
     cases = sorted(distinct.values(), key=lambda case: order[case.seed])
-    return EvalFile(
+    file = EvalFile(
         source.label,
         cases,
         gate,
@@ -131,4 +132,10 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
         people=[spec for _, spec in roster if spec.is_person],
         rivals=list(rivals.values()),
         judge=schema.judge,
+        estimate=schema.estimate,
     )
+    models = {endpoint.player for endpoint in file.endpoints()}
+    for name in schema.estimate.players if schema.estimate else ():
+        if name not in models:
+            raise SettingError(unknown("model", name, models), "estimate", "players", name)
+    return file

@@ -197,12 +197,16 @@ class Evidence:
             yield f"{seeds} repeated an earlier one move for move, and added nothing."
 
 
+def usual_seeds(settings: GateSettings, game: Game[Any]) -> int:
+    """What a gate takes on average, if the truth is at either end."""
+    variance = game.pair_variance * (2 if settings.baseline_run else 1)
+    return SequentialTest(settings).typical_length(variance)
+
+
 def seeds_for(settings: GateSettings, game: Game[Any]) -> int:
     """Enough for about nine gates in ten to decide, if the truth is at either end."""
-    variance = game.pair_variance * (2 if settings.baseline_run else 1)
-    typical = SequentialTest(settings).typical_length
     # Only the part of the length that comes from the variance is itself uncertain.
-    return 2 * typical(variance) - typical(0) // 2
+    return 2 * usual_seeds(settings, game) - SequentialTest(settings).typical_length(0) // 2
 
 
 def _share_of_rounds(name: str, games: Sequence[GameRecord]) -> float:

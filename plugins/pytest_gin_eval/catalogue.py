@@ -19,7 +19,7 @@ from gin_eval.records import GameRecord
 from pytest_gin_eval.options import RunOptions
 
 if TYPE_CHECKING:
-    from gin_eval.live.estimate import Estimate
+    from gin_eval.live.forecast import Forecast
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +122,10 @@ class Catalogue:
         asked = self.options.grade or (self.options.grade_models and plan.is_recorded)
         return asked and plan.table.game.grade_version is not None
 
-    def estimate(self, orders: list[Order]) -> "Estimate":
-        from gin_eval.live.estimate import estimate  # Workers never need NumPy for this.
+    def estimate(self, orders: list[Order]) -> "Forecast":
+        from gin_eval.live.forecast import Forecast  # Workers never need NumPy for this.
 
-        recorded = (p for p in self.study.recordable() if self.shelf.cassette(p.stem).exists())
-        wanted = [order.plan for order in orders]
-        return estimate(wanted, recorded, self.shelf, self.options.concurrency)
+        return Forecast(orders, self.study, self.shelf, self.caps, self.options.concurrency)
 
     def in_other_shards(self) -> set[str]:
         """Node ids. Tests that share games stay together, so that no two shards buy the same."""

@@ -11,9 +11,7 @@ from typing import Any
 import pytest
 
 from gin_eval.errors import GinEvalError
-from gin_eval.evalfile.cases import Gate
 from gin_eval.files import private_folder
-from gin_eval.gating import too_few_seeds
 from gin_eval.live.orders import Order
 from gin_eval.live.preflight import preflight
 from gin_eval.naming import printable
@@ -96,7 +94,7 @@ class Controller:
             return
         orders = [] if self._options.offline else catalogue.orders_to_record(selected)
         if orders:
-            self._go_live(orders, selected)
+            self._go_live(orders)
         to_grade = {
             entry.nodeid
             for entry in selected
@@ -110,24 +108,12 @@ class Controller:
 
     def _print_estimate(self, selected: list[Entry]) -> None:
         catalogue = self._catalogue
-        if orders := catalogue.orders_to_record(selected):
-            estimate = catalogue.estimate(orders)
-            caps = [f"${catalogue.caps[pot]:g} ({pot})" for pot in {o.pot: None for o in orders}]
-            self._say(*estimate.details(), "", estimate.summary())
-            self._say(
-                f"Budget: {', '.join(caps)}. A run stops there, even with games left. "
-                "Set `budget_usd` or --gin-budget for more."
-            )
-            if any(isinstance(entry.test, Gate) for entry in selected):
-                self._say("This counts all of a gate's seeds. It stops as soon as it decides.")
-                self._warn_of_few_seeds(orders, selected)
-        else:
-            self._say("Nothing is left to play: 0 calls, $0.")
+        self._say(*catalogue.estimate(catalogue.orders_to_record(selected)).lines())
         skipped = (e for e in selected if e.is_skipped(catalogue.shelf) and not e.has_person)
         for label in {entry.file.label: None for entry in skipped}:
             self._say(f"{label} is opt-in and not counted. Name it to see its estimate.")
 
-    def _go_live(self, orders: list[Order], selected: list[Entry]) -> None:
+    def _go_live(self, orders: list[Order]) -> None:
         shared = self._catalogue.shared
         try:
             checked = preflight(orders, self._catalogue.caps, self._options.concurrency)
@@ -137,16 +123,8 @@ class Controller:
             raise pytest.UsageError(printable(str(error))) from None
         self._live = True
         self._tally.warnings += checked.warnings
-        self._say(*(f"Warning: {warning}" for warning in checked.warnings))
-        self._warn_of_few_seeds(orders, selected)
-
-    def _warn_of_few_seeds(self, orders: list[Order], selected: list[Entry]) -> None:
-        wanted = {order.plan.id for order in orders}
-        for entry in selected:
-            if isinstance(entry.test, Gate):
-                buying = any(order.plan.id in wanted for order in entry.orders(entry.cases))
-                if buying and (warning := too_few_seeds(entry.test, self._catalogue.shelf)):
-                    self._say(f"Warning: {warning}")
+        warnings = [*checked.warnings, *self._catalogue.estimate(orders).warnings()]
+        self._say(*(f"Warning: {warning}" for warning in warnings))
 
     def _let_calls_land(self) -> None:
         """xdist is about to end its workers, and their calls in flight are already paid for."""

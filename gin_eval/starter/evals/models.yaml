@@ -7,7 +7,7 @@
 #
 # Every reply is kept in cassettes/, so the same command resumes, and nothing is bought twice.
 opt_in: true
-budget_usd: 10   # caps what one run spends
+budget_usd: 25   # caps what one run spends; to measure first, play with --gin-budget 1
 players:
   # `model` is a LiteLLM name. The key comes from the provider's usual variable.
   - type: llm
@@ -17,15 +17,19 @@ players:
     name: Claude Opus 4.6
     llm_config: {model: claude-opus-4-6}   # ANTHROPIC_API_KEY
   - type: llm
-    name: Gemini 3 Pro
-    llm_config: {model: gemini/gemini-3-pro-preview}   # GEMINI_API_KEY
-    price: {input_per_million: 2, output_per_million: 12}   # needed where LiteLLM lists none
+    name: Gemini 3.1 Pro
+    llm_config: {model: gemini/gemini-3.1-pro-preview}   # GEMINI_API_KEY
   # A server of your own, or `gin-eval fake-provider --port 8000` to rehearse for free:
   # - type: llm
   #   name: Local model
   #   llm_config: {model: openai/my-model, api_base: "http://127.0.0.1:8000/v1"}
-  #   price: {input_per_million: 0, output_per_million: 0}
+  #   price: {input_per_million: 0, output_per_million: 0}   # needed where LiteLLM lists none
 defaults:   # merged into every model
-  llm_config: {temperature: 1.0}
+  # Some models reason only when asked, so ask all alike. Remove it for one that cannot reason.
+  llm_config: {temperature: 1.0, reasoning_effort: low}
+  harness_config:   # 20 minutes a call, so that long thinking loses no game
+    turn_timeout_ms: 1200000
+    retry_timeout_ms: 1200000
+    total_turn_timeout_ms: 2400000
 # A seed is two games of about 290 calls each, for every matchup. Add seeds once the first look right.
-seeds: {start: 1, count: 2}
+seeds: {start: 1, count: 1}

@@ -1,0 +1,126 @@
+"""Estimates, and the warnings that come before any spending."""
+
+import re
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from gin_eval.providers.config import LlmConfig
+from gin_eval.providers.names import doubt_about_name
+from tests.project import SIMPLE, model
+
+ROOT = Path(__file__).parents[2]
+REPLIES_ONLY = {"input_per_million": 0, "output_per_million": 1000}
+DEAR = {"input_per_million": 1000, "output_per_million": 1000}
+
+
+def estimated(project, *args):
+    return project.pytest(*(args or ["evals"]), "--gin-estimate").text
+
+
+def figures(text, after="Cost:"):
+    """Likely, low and high."""
+    found = re.search(rf"{after} about \$(\S+) \(\$(\S+) to \$([\d,.]+)\)", text)
+    return [float(figure.replace(",", "")) for figure in found.groups()]
+
+
+def test_what_the_file_states_narrows_the_estimate_and_changes_no_game(project, fake):
+    players = [model(fake.url, name, price=REPLIES_ONLY) for name in "AB"]
+    project.eval_file(*players)
+    guess = estimated(project)
+    assert "--gin-budget 1" in guess
+    assert guess.index("Cost:") < guess.index("A: 2 games")
+    stated = {"reply_tokens": 800, "seconds_per_call": 7, "players": {"B": {"reply_tokens": 200}}}
+    project.eval_file(*players, estimate=stated)
+    told = estimated(project)
+    for name, factor in (("A", 2), ("B", 0.5)):
+        cost = rf"{name}: 2 games; [^;]*; cost"
+        assert figures(told, cost)[0] == pytest.approx(factor * figures(guess, cost)[0], abs=0.02)
+    assert figures(told)[2] < figures(guess)[2] / 5
+    assert "200 tokens out, 7 s a call" in told
+    assert "--gin-budget 1" not in told
+    project.pytest("evals")
+    project.eval_file(*players)
+    project.pytest("evals", "--gin-offline")
+
+
+def test_an_estimate_for_a_player_that_is_not_there_is_refused(project, fake):
+    project.eval_file(model(fake.url), SIMPLE, estimate={"players": {"Modle": {"reply_tokens": 5}}})
+    assert "Did you mean 'Model'?" in project.cli("check", expect=1).text
+
+
+def test_a_few_calls_measure_a_player_and_are_not_bought_again(project, fake):
+    project.eval_file(model(fake.url, price=DEAR), SIMPLE, seeds=range(4), budget_usd=1000)
+    guess = figures(estimated(project))
+    project.pytest("evals", "--gin-budget", 3, expect=1)
+    assert not project.cassettes()
+    text = estimated(project)
+    assert f"From {len(fake.requests)} calls in unfinished games" in text
+    project.pytest("evals")
+    _, low, high = figures(text)
+    assert low <= project.results()["run"]["new_spending_usd"] <= high < guess[2] / 3
+    assert len(fake.requests) == len(project.calls())
+
+
+def test_a_gate_is_priced_at_its_expected_size_and_at_all_its_seeds(project, fake):
+    players, gate = (
+        (model(fake.url, price=DEAR), SIMPLE),
+        {"candidate": "Model", "baseline": "Simple"},
+    )
+    project.eval_file(*players, seeds=range(108), gate=gate, budget_usd=5000)
+    text = estimated(project)
+    assert "54 games are still to be played" in text
+    assert "27 of the 108 seeds" in text
+    assert figures(text, "216 games, costing")[0] == pytest.approx(4 * figures(text)[0], abs=0.05)
+    assert "Warning" not in text
+    run = project.pytest("evals", "--gin-budget", 0, expect=1).text
+    assert run.index("too small to reach the gate's verdict") < run.index("is spent")
+
+    project.eval_file(*players, seeds=range(108), file="evals/all.yaml")
+    assert "216 games are still to be played" in estimated(project)
+
+
+def test_a_budget_that_cannot_finish_the_study_is_warned_of(project, fake):
+    project.eval_file(model(fake.url, price=DEAR), SIMPLE, seeds=range(10))
+    likely = figures(estimated(project))[0]
+    text = estimated(project, "evals", f"--gin-budget={likely * 0.52:.2f}")
+    assert "too small to finish the study" in text
+    assert "about 10 of 20 games" in text
+    assert "too small" not in estimated(project, "evals", f"--gin-budget={likely + 1:.2f}")
+
+
+@pytest.mark.parametrize("name", ["frontier", "frontier_rps", "models", "gate"])
+def test_shipped_files_have_listed_names_and_budgets_that_cover_their_estimates(project, name):
+    folder = ROOT / "evals" if "frontier" in name else files("gin_eval") / "starter/evals"
+    text = (folder / f"{name}.yaml").read_text()
+    if name == "gate":  # As its comment says, for an upgrade.
+        text = re.sub(r"  - \{type: bot.*\n", "", text).replace("# - {type: llm", "- {type: llm")
+    project.write("evals/study.yaml", text)
+    said = estimated(project, "evals/study.yaml")
+    assert figures(said)[0] > 1
+    assert "Warning" not in said
+    for served_as in re.findall(r"^[^#\n]*\{model: ([^,}]+)", text, re.M):
+        assert doubt_about_name(LlmConfig(model=served_as), date(2026, 12, 27)) is None
+
+
+def test_check_doubts_a_hosted_name_that_is_unlisted_or_retired(project, fake):
+    hosted = {"Gone": "gemini/gemini-3-pro-preview", "Old": "deepseek/deepseek-chat"}
+    hosted |= {"Local": "ollama_chat/mine", "Deployed": "azure/mine"}
+    players = [{"type": "llm", "name": n, "llm_config": {"model": m}} for n, m in hosted.items()]
+    project.eval_file(*players, model(fake.url, "Own"))
+    said = project.cli("check").text
+    assert "Gone: LiteLLM's table has no gemini/gemini-3-pro-preview" in said
+    assert "gemini-3.1-pro-preview" in said
+    assert "Old: LiteLLM's table marks deepseek/deepseek-chat as retired on 2026-07-24" in said
+    assert said.count("LiteLLM's table") == 2
+    soon = doubt_about_name(LlmConfig(model=hosted["Old"]), date(2026, 7, 1))
+    assert "will be retired on 2026-07-24" in soon
+
+
+def test_the_shipped_recordings_raise_no_warning(project):
+    named = [ROOT / "evals/smollm2.yaml", ROOT / "evals/rps_smollm2.yaml"]
+    project.pytest(*named, "--gin-offline", f"--gin-reports={project.root / 'reports'}")
+    assert project.results()["run"]["games_replayed"]
+    assert project.results()["run"]["warnings"] == []
