@@ -7,8 +7,9 @@ Recordings depend on deals and on bots' choices. Python promises a stable sequen
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from copy import copy
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -18,7 +19,14 @@ class Rng:
 
     def __init__(self, *labels: str | int) -> None:
         digest = hashlib.sha256(json.dumps(labels).encode()).digest()
+        # The stream's own method, so that a draw costs no call in Python.
         self.random = Random(int.from_bytes(digest)).random
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle goes on from the same point, with a stream of its own."""
+        # Even `deepcopy` hands back a built-in method as it is, still bound to our stream.
+        stream: Random = self.random.__self__  # type: ignore[attr-defined]
+        return {**vars(self), "random": copy(stream).random}
 
     def choice(self, options: Sequence[T]) -> T:
         return options[int(self.random() * len(options))]
