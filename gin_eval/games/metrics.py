@@ -66,3 +66,10 @@ class Spotlight(NamedTuple):
     """The index of the move to look at."""
     seat: int | None = None
     """Whose deed it is, if one player's. A bot's is featured only when nobody else has one."""
+
+
+class Claim(NamedTuple):
+    """A statement in a move's reason, checked against the position."""
+
+    text: str
+    true: bool

@@ -1,0 +1,158 @@
+"""What a game may add to `Game`, one capability to a class.
+
+`Game` inherits them all with these defaults, so callers never ask what a game supports. To add a
+capability, override its members in your subclass of `Game`.
+"""
+
+from collections.abc import Mapping, Sequence
+from importlib.resources.abc import Traversable
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from gin_eval.games.metrics import Claim, Landmark, Metric, Spotlight, Tally, Trait
+from gin_eval.games.state import Action, IllegalActionError, Outcome, Step, View
+from gin_eval.randomness import Rng
+
+V_contra = TypeVar("V_contra", bound=View, contravariant=True)
+
+
+class Wording(Protocol[V_contra]):
+    """Words of the game's own, for a model's feedback and for people who read the moves."""
+
+    def why_illegal(self, action: Action, view: V_contra) -> IllegalActionError:
+        """What is wrong with an action from `read_action` that is not among the legal ones."""
+        return IllegalActionError("not_listed", "That action is not one of the legal actions.")
+
+    def describe(self, action: Action) -> str:
+        """A legal action in a few words, for people."""
+        return " ".join(map(str, action.values()))
+
+
+class HiddenState(Protocol):
+    """Lets `check_game` test that views leak nothing. Only that check requires it."""
+
+    def redraw_hidden(self, state: Any, seat: int, rng: Rng) -> None:
+        """Change at random, in place, all that `seat` may not know; nothing if nothing is hidden.
+
+        Only the conformance suite calls this, to check that the seat's view stays the same.
+        """
+        raise NotImplementedError
+
+
+class Setup(Protocol):
+    """Facts by which an eval file is checked, and its cost estimated, before any play."""
+
+    reference_bot: ClassVar[str] = "random"
+    """The bot whose games last about as long as a capable model's, for estimates of cost."""
+    phases: ClassVar[Sequence[str]] = ()
+    """Every `phase` of its views. With none listed, an ensemble's `phases` go unchecked."""
+    uses_history_level: ClassVar[bool] = False
+    """True if its prompts follow `history_level`, which eval files may then set."""
+    allows_random_move: ClassVar[bool] = True
+    """False where a random move is a good one, since failing must never pay."""
+
+
+class Measuring(Protocol):
+    """Metrics of the game's own. The report adds their intervals, tables and charts."""
+
+    def metrics(self) -> Sequence[Metric]:
+        """What the leaderboard shows about each player, beside wins and points."""
+        return ()
+
+    def measure(self, steps: Sequence[Step], outcome: Outcome, seat: int) -> Mapping[str, Tally]:
+        """One seat's share of each metric in one finished game, by the metric's key."""
+        return {}
+
+    def traits(self) -> Sequence[Trait]:
+        """The words that may describe a player's style, each with its threshold."""
+        return ()
+
+    def landmarks(self) -> Sequence[Landmark]:
+        """Bots' values of the metrics. Give none under rules that they were not measured for."""
+        return ()
+
+
+class Highlighting(Protocol):
+    """Points the report's reader to the moves and games that are worth a look."""
+
+    seats_differ: ClassVar[bool] = True
+    """False where both seats face the same task, so that winning from both is no feat."""
+
+    def mistake(self, step: Step) -> str | None:
+        """A short sentence, if what the player was shown makes this move certainly a mistake."""
+        return None
+
+    def spotlights(self, steps: Sequence[Step], outcome: Outcome) -> Sequence[Spotlight]:
+        """What would make one finished game worth reading."""
+        return ()
+
+
+class Grading(Protocol[V_contra]):
+    """Values each legal action, so that a move can be graded by the points that it loses."""
+
+    grade_version: ClassVar[int | None] = None
+    """Of `action_values`. Grades are cached under it. None if the game has no grades."""
+
+    def action_values(self, views: Sequence[V_contra]) -> Sequence[Sequence[float]]:
+        """For each view, an estimate of the points to expect from each legal action, in order.
+
+        It must be repeatable, and use only what the prompts show of that one view.
+        The views come together so that they can be worked out in bulk.
+        """
+        raise NotImplementedError
+
+
+class Luck(Protocol):
+    """Tells luck from skill, so that fewer games give the same certainty."""
+
+    luck_version: ClassVar[int | None] = None
+    """Of `luck`, whose values never change once released."""
+
+    def luck(self, steps: Sequence[Step], outcome: Outcome) -> float | None:
+        """What chance was worth to seat 0 in one finished game, as a share of a win.
+
+        Its mean must be exactly zero, whoever plays. None if the game cannot tell.
+        """
+        return None
+
+
+class Gating(Protocol):
+    """Tells a gate what to weigh, and how much that varies."""
+
+    scores_count_rounds: ClassVar[bool] = False
+    """Scores are rounds won, so a gate weighs the share of those and not of games."""
+    pair_variance: ClassVar[float] = 0.125
+    """Of what a gate weighs, between equal players. It tells how many seeds a gate needs."""
+
+
+class ReasonChecking(Protocol[V_contra]):
+    """Checks what a model says about the position when it explains a move."""
+
+    def check_reason(self, reason: str, view: V_contra, action: Action) -> Sequence[Claim]:
+        """The statements in a model's reason that the view settles. Leave out any in doubt."""
+        return ()
+
+
+class PlayingByHand(Protocol[V_contra]):
+    """Comforts for a person who plays at the terminal."""
+
+    def read_typed(self, text: str, view: V_contra) -> Action | None:
+        """The action, legal or not, that a person means by a spelling of this game's own.
+
+        With None, the text is matched against the words of `describe`.
+        """
+        return None
+
+    def recap(self, before: V_contra, view: V_contra) -> str | None:
+        """For a person, a sentence on what changed between two views of the same seat."""
+        return None
+
+
+class Viewing(Protocol[V_contra]):
+    """How the game appears in the move log and the viewer."""
+
+    table_view: ClassVar[Traversable | None] = None
+    """A folder of scripts and styles that draw the game in the viewer. None is the plain view."""
+
+    def locate(self, view: V_contra) -> Mapping[str, int]:
+        """Where a decision falls in the game, as extra keys of its line in the move log."""
+        return {}
