@@ -74,7 +74,7 @@ def test_learns_from_the_moves_played_rather_than_those_chosen():
 def test_an_opponent_that_knows_its_plans_gains_little():
     twin = Expert(Rng("other dice"))
     results = gains(lambda own, other: (twin.choose(other, own) + 1) % 3, 2000)
-    # The purse allows 112, and chance has a standard deviation of 36.
+    # The bankroll allows 112, and chance has a standard deviation of 36.
     assert sum(results) > -220
 
 

@@ -1,11 +1,11 @@
 """The metrics must recover what scripted players are known to do."""
 
+from dataclasses import replace
 from statistics import mean, median
 
 import pytest
 
-from gin_eval.games.rps.analysis import moves_of, wins_of
-from gin_eval.games.rps.changes import find_exploit, find_switches
+from gin_eval.games.rps.analysis import find_exploit, find_switches, moves_of, wins_of
 from gin_eval.games.rps.rules import ACTIONS, counter
 from tests.rps.matches import GAME, bot, match, script
 
@@ -22,7 +22,7 @@ def changing(before, after, first_round):
 def knowing(name, seed):
     """Beats a bot in every round, by running a twin of it."""
     twin = bot(name, seed, 1)
-    return lambda view: ACTIONS[counter(ACTIONS.index(twin(view._replace(seat=1))))]
+    return lambda view: ACTIONS[counter(ACTIONS.index(twin(replace(view, seat=1))))]
 
 
 def test_every_metric_is_measured_even_in_an_empty_match():
@@ -111,7 +111,10 @@ def test_spotlights():
         return {each.title: each for each in GAME.spotlights(*match(first, second))}
 
     late = spotlights(script("r"), changing(script("s"), script("p"), 11))
-    assert late["Biggest comeback"].reason == "{1} trailed {0} by 10 after round 10, and won."
+    comeback = late["Biggest comeback"]
+    assert (comeback.weight, comeback.move) == (10, 19)
+    assert comeback.reason.index("{1}") < comeback.reason.index("{0}")
+    assert "round 10" in comeback.reason
     assert (late["Latest breakthrough"].weight, late["Latest breakthrough"].move) == (11, 21)
     close = spotlights(script("ps"), script("r"))
     assert close.keys() == {"Closest match"}

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import product
 from math import sqrt
 
@@ -80,6 +81,28 @@ def test_the_history_in_the_prompt_and_in_the_log():
     steps, _ = match(script("rpsxx"), script("srsrx"))
     assert GAME.prompt_names(steps[10].view)["history"] == "1rs1 2pr1 3ssT 4xr2 5xxT"
     assert steps[41].view.to_json()["last_rounds"] == "16rs1 17pr1 18ssT 19xr2 20xxT"
+
+
+def test_a_view_shows_nothing_of_later_rounds():
+    short, _ = match(script("rp"), script("s"), max_rounds=3)
+    long, _ = match(script("rp"), script("s"), max_rounds=30)
+    view = long[5].view
+    assert (view.mine, view.theirs) == (bytes([2, 2]), bytes([0, 1]))
+    assert {view} == {short[5].view}
+    assert view not in (long[4].view, long[7].view)
+
+
+def test_the_views_of_a_match_grow_in_step_with_its_rounds():
+    def sizes(rounds):
+        tracemalloc.start()
+        steps, _ = match(script("r"), script("r"), max_rounds=rounds)
+        held, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        # asyncio.run takes the repr of its result, which holds every view.
+        return held, len(repr(steps))
+
+    for small, large in zip(sizes(1_000), sizes(4_000), strict=True):
+        assert large < 6 * small
 
 
 @pytest.mark.parametrize(

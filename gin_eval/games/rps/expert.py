@@ -43,24 +43,24 @@ STEP_CONTEXTS = [
 CONTEXTS = MOVE_CONTEXTS + STEP_CONTEXTS
 CONTEXT_KEPT = _ints([ONE, 450]).reshape(-1, 1, 1)
 MIX_KEPT = _ints([820, 940, 1000]).reshape(-1, 1, 1)
-ECHO_VIEWS = (MINE, THEIRS, BOTH)
-LONGEST_ECHO = 20
+MATCH_VIEWS = (MINE, THEIRS, BOTH)
+LONGEST_MATCH = 20
 LAGS = 3
-FORECASTS = 2 * (len(CONTEXT_KEPT) * len(CONTEXTS) + len(MIX_KEPT) + len(ECHO_VIEWS) + LAGS)
+FORECASTS = 2 * (len(CONTEXT_KEPT) * len(CONTEXTS) + len(MIX_KEPT) + len(MATCH_VIEWS) + LAGS)
 
 LEADER_KEPT = _ints([700, 920, 1000, ONE]).reshape(-1, 1)
-BLEND_RATES = _ints([8, 32, 128]).reshape(-1, 1)
-BLEND_LEAK_BITS = _ints([11, 8, 5]).reshape(-1, 1)
+REGRESSION_RATES = _ints([8, 32, 128]).reshape(-1, 1)
+REGRESSION_LEAK_BITS = _ints([11, 8, 5]).reshape(-1, 1)
 RECORD_KEPT = _ints([960, 1020]).reshape(-1, 1)
 
-# Plans win into a purse and lose out of it, and play is random while it is empty. So even an
-# opponent that knows every plan can expect to gain only the first purse and the allowances.
-PURSE_AT_FIRST = 12 * ONE
-PURSE_AT_MOST = 30 * ONE
+# Plans win into a bankroll and lose out of it, and play is random while it is empty. So even an
+# opponent that knows every plan can expect to gain only the first bankroll and the allowances.
+BANKROLL_AT_FIRST = 12 * ONE
+BANKROLL_AT_MOST = 30 * ONE
 ALLOWANCE = ONE // 20
 
 
-class Habits:
+class Forecaster:
     """Forecasts each side's next move from what followed similar rounds.
 
     My own move is forecast too, because that is what an adaptive opponent is replying to.
@@ -68,8 +68,8 @@ class Habits:
 
     def __init__(self) -> None:
         self._rounds = [(0, 0)] * LAGS  # Padding, so that there are always rounds to look back on.
-        self._texts = [bytearray() for _ in ECHO_VIEWS]
-        self._echo_lengths = [0 for _ in ECHO_VIEWS]
+        self._texts = [bytearray() for _ in MATCH_VIEWS]
+        self._match_lengths = [0 for _ in MATCH_VIEWS]
         # Each context owns a block of rows; its recent symbols are the digits of an offset.
         self._view, depth = _ints(CONTEXTS).T
         self._base = np.where(self._view == BOTH, 9, 3).astype(np.int64)
@@ -97,32 +97,38 @@ class Habits:
         self._offset = (self._offset * self._base + _ints(symbols)[self._view]) % self._size
         self._rows = self._first_row + self._offset
         self._rounds.append((mine, theirs))
-        for view in ECHO_VIEWS:
+        for view in MATCH_VIEWS:
             self._texts[view].append(symbols[view])
 
     def forecasts(self) -> Ints:
         """One row of evidence about the three moves for each forecast."""
-        # One imagined sighting of nothing makes a rare context speak more softly.
+        # One imagined sighting of nothing gives a rare context less weight.
         weight = self._weight.take(self._rows, 0) + ONE
         counted = self._evidence.take(self._rows, 0) * ONE // weight
         for side, last in enumerate(self._rounds[-1]):
             steps = counted[len(MOVE_CONTEXTS) :, :, side]
             steps[:] = steps.take(TURNED[-last], 2)  # From steps back to moves.
-        rounds = [self._echo(view) for view in ECHO_VIEWS] + self._rounds[-LAGS:]
+        rounds = [self._history_match(view) for view in MATCH_VIEWS] + self._rounds[-LAGS:]
         recalled = SEEN.take(rounds, 0) >> 1
         return np.concatenate((counted, self._mix, recalled), axis=None).reshape(-1, 3)
 
-    def _echo(self, view: int) -> tuple[int, int]:
+    def _history_match(self, view: int) -> tuple[int, int]:
         """The round that followed the longest, then latest, earlier copy of the last rounds."""
         text = self._texts[view]
-        length = min(self._echo_lengths[view] + 1, LONGEST_ECHO, len(text))
-        while length and (start := text.rfind(text[-length:], 0, -1)) < 0:
+        # A match grows by at most one symbol a round, so no longer one need be tried.
+        length = min(self._match_lengths[view] + 1, LONGEST_MATCH, len(text))
+        following = -1  # With no earlier copy, the last round stands in.
+        while length:
+            start = text.rfind(text[-length:], 0, -1)
+            if start >= 0:
+                following = LAGS + start + length
+                break
             length -= 1
-        self._echo_lengths[view] = length
-        return self._rounds[LAGS + start + length if length else -1]
+        self._match_lengths[view] = length
+        return self._rounds[following]
 
 
-class Leaders:
+class FollowTheLeader:
     """Follows whichever reply to a single forecast has won most, over several spans of time."""
 
     def __init__(self) -> None:
@@ -140,11 +146,11 @@ class Leaders:
         self._scores += GAINS[theirs].take(self._replies)
 
 
-class Blends:
+class Regression:
     """Regresses their move on all the forecasts at once, at several rates of learning."""
 
     def __init__(self) -> None:
-        self._weights = np.zeros((len(BLEND_RATES), 3 * FORECASTS), np.int64)
+        self._weights = np.zeros((len(REGRESSION_RATES), 3 * FORECASTS), np.int64)
 
     def propose(self, forecasts: Ints) -> Ints:
         # A forecast has one weight for each turn, shared by the three moves.
@@ -159,8 +165,8 @@ class Blends:
     def learn(self, theirs: int) -> None:
         errors = -self._chances
         errors[:, theirs] += ONE
-        self._weights -= self._weights >> BLEND_LEAK_BITS
-        self._weights += (errors * BLEND_RATES) @ self._inputs.T >> 14
+        self._weights -= self._weights >> REGRESSION_LEAK_BITS
+        self._weights += (errors * REGRESSION_RATES) @ self._inputs.T >> 14
 
 
 class Expert:
@@ -168,10 +174,12 @@ class Expert:
 
     def __init__(self, rng: Rng) -> None:
         self._rng = rng
-        self._habits = Habits()
-        self._advisers = (Leaders(), Blends())
-        self._records = np.zeros((len(RECORD_KEPT), len(LEADER_KEPT) + len(BLEND_RATES)), np.int64)
-        self._purse = PURSE_AT_FIRST
+        self._forecaster = Forecaster()
+        self._strategies = (FollowTheLeader(), Regression())
+        self._records = np.zeros(
+            (len(RECORD_KEPT), len(LEADER_KEPT) + len(REGRESSION_RATES)), np.int64
+        )
+        self._bankroll = BANKROLL_AT_FIRST
         self._rounds_read = 0
         self._make_plan()
 
@@ -186,18 +194,18 @@ class Expert:
         return self._proposed if self._confident else int(3 * self._rng.random())
 
     def _make_plan(self) -> None:
-        forecasts = self._habits.forecasts()
-        self._proposals = np.concatenate([each.propose(forecasts) for each in self._advisers])
+        forecasts = self._forecaster.forecasts()
+        self._proposals = np.concatenate([each.propose(forecasts) for each in self._strategies])
         standing = self._records.sum(0)
         best = standing.argmax()
         self._proposed = int(self._proposals[best])
-        self._confident = bool(standing[best] > 0) and self._purse >= ONE
+        self._confident = bool(standing[best] > 0) and self._bankroll >= ONE
 
     def _learn(self, mine: int, theirs: int) -> None:
         gains = GAINS[theirs]
         staked = int(gains[self._proposed]) if self._confident else 0
-        self._purse = min(self._purse + staked + ALLOWANCE, PURSE_AT_MOST)
+        self._bankroll = min(self._bankroll + staked + ALLOWANCE, BANKROLL_AT_MOST)
         self._records = (self._records * RECORD_KEPT >> BITS) + gains.take(self._proposals)
-        for adviser in self._advisers:
-            adviser.learn(theirs)
-        self._habits.learn(mine, theirs)
+        for strategy in self._strategies:
+            strategy.learn(theirs)
+        self._forecaster.learn(mine, theirs)

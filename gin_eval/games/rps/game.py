@@ -2,34 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
-from typing import Any, ClassVar
+from typing import Any
 
 from gin_eval.games.metrics import Metric, Spotlight, Tally
-from gin_eval.games.protocol import Action, Bot, Game, Outcome, RandomBot, Step
-from gin_eval.games.rps import metrics, notation, spotlights
-from gin_eval.games.rps.exploiters import ExpertBot, FrequencyBot, MarkovBot
-from gin_eval.games.rps.patterns import PATTERNS, SwitcherBot
-from gin_eval.games.rps.rules import Rules, round_winner
-from gin_eval.games.rps.state import RpsState
-from gin_eval.games.rps.view import RpsView, move_name
+from gin_eval.games.protocol import Action, Game, Outcome, Step
+from gin_eval.games.rps import metrics, notation
+from gin_eval.games.rps.bots import BOTS
+from gin_eval.games.rps.rules import RpsState, RpsView, Rules, move_name, round_winner
 from gin_eval.randomness import Rng
 
 
 class RockPaperScissors(Game[RpsView]):
     title = "Rock Paper Scissors"
     rules_type = Rules
-    bots: ClassVar[Mapping[str, type[Bot]]] = {
-        "random": RandomBot,
-        **PATTERNS,
-        "switcher": SwitcherBot,
-        "frequency": FrequencyBot,
-        "markov": MarkovBot,
-        "expert": ExpertBot,
-    }
+    bots = BOTS
     prompts = files("gin_eval.games.rps") / "prompts"
     table_view = files("gin_eval.games.rps") / "table"
     phases = ("throw",)
-    allows_random_move = False
+    allows_random_move = False  # Random play is the best defence, so failing would pay.
     seats_differ = False
     scores_count_rounds = True
     pair_variance = 0.0015
@@ -77,4 +67,4 @@ class RockPaperScissors(Game[RpsView]):
         return metrics.measure(outcome, seat)
 
     def spotlights(self, steps: Sequence[Step], outcome: Outcome) -> Sequence[Spotlight]:
-        return list(spotlights.spotlights(outcome))
+        return list(metrics.spotlights(outcome))

@@ -1,11 +1,22 @@
-"""Whether a player finds patterns, how fast, and whether it adapts once it is exploited."""
+"""What the report says of a match: the metrics, and the reasons to feature it.
 
-from gin_eval.games.metrics import Metric, Tally
+The metrics ask whether a player finds patterns, how fast, and whether it adapts once exploited.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from gin_eval.games.metrics import Metric, Spotlight, Tally
 from gin_eval.games.protocol import Outcome
-from gin_eval.games.rps.analysis import SPAN, moves_of, switches_suffered, tally, wins_of
-from gin_eval.games.rps.changes import CHANCE, find_exploit
-from gin_eval.games.rps.predictor import prediction_hits
-from gin_eval.games.rps.rules import FORFEITED, NAMES
+from gin_eval.games.rps.analysis import (
+    CHANCE,
+    SPAN,
+    find_exploit,
+    moves_of,
+    prediction_hits,
+    switches_suffered,
+    wins_of,
+)
+from gin_eval.games.rps.rules import FORFEITED, NAMES, round_winner
 
 _FINDING = "Finding patterns"
 _SWITCHES = "When the opponent switches"
@@ -133,29 +144,44 @@ METRICS = (
 
 def measure(outcome: Outcome, seat: int) -> dict[str, Tally]:
     mine, theirs = moves_of(outcome, seat), moves_of(outcome, 1 - seat)
-    wins, hits = wins_of(mine, theirs), prediction_hits(mine, theirs)
-    found, exploited = find_exploit(wins), find_exploit(wins_of(theirs, mine))
+    return _attack(mine, theirs) | _defence(mine, theirs)
+
+
+def _attack(mine: bytes, theirs: bytes) -> dict[str, Tally]:
+    """How well the player exploited its opponent."""
+    wins = wins_of(mine, theirs)
+    found = find_exploit(wins)
     recoveries = [switch.recovery for switch in switches_suffered(mine, theirs)]
-    # The rounds that proved the run were picked for being lost. From them, even luck would fall.
-    exposed = hits[exploited.proven + 1 :] if exploited else []
-    made = len(mine) - mine.count(FORFEITED)
-    return {
+    tallies = {
         "round_win_rate": tally(wins),
         "pattern_found": tally([found is not None]),
         "exploit_round": tally([found.began + 1] if found else []),
         "switches": tally([len(recoveries)]),
         "recovered": tally(rounds is not None for rounds in recoveries),
         "rounds_to_recover": tally(recoveries),
-        **{_key("win_rate", first, last): tally(wins[first - 1 : last]) for first, last in _STAGES},
+    }
+    for first, last in _STAGES:
+        tallies[_key("win_rate", first, last)] = tally(wins[first - 1 : last])
+    return tallies
+
+
+def _defence(mine: bytes, theirs: bytes) -> dict[str, Tally]:
+    """How open the player was to being exploited."""
+    hits = prediction_hits(mine, theirs)
+    exploited = find_exploit(wins_of(theirs, mine))
+    # The rounds that proved the run were picked for being lost. From them, even luck would fall.
+    exposed = hits[exploited.proven + 1 :] if exploited else []
+    tallies = {
         "predictability": tally(hits),
         "exploited": tally([exploited is not None]),
         "predictability_change": tally([_change(exposed)]),
-        **{
-            _key("predictability_exploited", first, last): tally(exposed[first - 1 : last])
-            for first, last in _ONCE_EXPLOITED
-        },
-        **{name: Tally(mine.count(move), made) for move, name in enumerate(NAMES)},
     }
+    for first, last in _ONCE_EXPLOITED:
+        tallies[_key("predictability_exploited", first, last)] = tally(exposed[first - 1 : last])
+    made = len(mine) - mine.count(FORFEITED)
+    for move, name in enumerate(NAMES):
+        tallies[name] = Tally(mine.count(move), made)
+    return tallies
 
 
 def _change(hits: list[float | None]) -> float | None:
@@ -163,3 +189,60 @@ def _change(hits: list[float | None]) -> float | None:
     if not before.opportunities or after.opportunities < SPAN:
         return None
     return 100 * (after.total / after.opportunities - before.total / before.opportunities)
+
+
+def tally(values: Iterable[float | None]) -> Tally:
+    """Every value but None is an opportunity."""
+    known = [value for value in values if value is not None]
+    return Tally(sum(known), len(known))
+
+
+def spotlights(outcome: Outcome) -> Iterator[Spotlight]:
+    first, second = outcome.scores
+    if first + second:
+        # Of two matches with the same lead, the one with more decisive rounds is the closer.
+        closeness = 1 / (abs(first - second) + 1 / (1 + first + second))
+        yield Spotlight("Closest match", closeness, f"{{0}} and {{1}} finished {first}-{second}.")
+    for seat in (0, 1):
+        yield from _feats(outcome, seat)
+
+
+def _feats(outcome: Outcome, seat: int) -> Iterator[Spotlight]:
+    mine, theirs = moves_of(outcome, seat), moves_of(outcome, 1 - seat)
+    # The report puts the players' names in place of {0} and {1}.
+    player, opponent = f"{{{seat}}}", f"{{{1 - seat}}}"
+    for at, recovery in switches_suffered(mine, theirs):
+        if recovery is not None:
+            reason = (
+                f"{opponent} changed its pattern in round {at + 1}, "
+                f"and {player} was exploiting it again from round {at + recovery + 1}."
+            )
+            yield Spotlight("Fastest recovery", 1 / (1 + recovery), reason, _move_index(at, seat))
+    if outcome.winner != seat:
+        return
+
+    exploit = find_exploit(wins_of(mine, theirs))
+    if exploit:
+        at = exploit.began
+        reason = f"{player} began to exploit {opponent} in round {at + 1}, and won."
+        yield Spotlight("Latest breakthrough", at + 1, reason, _move_index(at, seat))
+    deficit, at = _worst_deficit(mine, theirs)
+    if deficit > 0:
+        reason = f"{player} trailed {opponent} by {deficit} after round {at + 1}, and won."
+        yield Spotlight("Biggest comeback", deficit, reason, _move_index(at, seat))
+
+
+def _worst_deficit(mine: bytes, theirs: bytes) -> tuple[int, int]:
+    """The most by which the player trailed, and the first round, from 0, in which it did."""
+    deficit = worst = worst_at = 0
+    for at, winner in enumerate(map(round_winner, mine, theirs)):
+        if winner is not None:
+            deficit += 1 if winner == 1 else -1
+        if deficit > worst:
+            worst, worst_at = deficit, at
+    return worst, worst_at
+
+
+def _move_index(round_index: int, seat: int) -> int:
+    """Each round is two lines of the move log, seat 0's first."""
+    return 2 * round_index + seat
