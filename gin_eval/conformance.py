@@ -4,10 +4,10 @@ import asyncio
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from typing import Any
+from typing import Any, NamedTuple
 
 from gin_eval.cassettes.calls import Call, Request
-from gin_eval.games.protocol import Action, Forfeit, Game, IllegalActionError, State, View
+from gin_eval.games.protocol import Action, Forfeit, Game, IllegalActionError, Outcome, State, View
 from gin_eval.games.registry import game_type
 from gin_eval.play.loop import play
 from gin_eval.play.plan import GamePlan, Table
@@ -22,12 +22,23 @@ from gin_eval.records import Conditions, GameRecord
 Moves = dict[int, Action | Forfeit]
 
 _FORFEIT_SHARE = 0.02
+"""Models do fail, so random play forfeits now and then."""
 _POSITIONS_EXAMINED = 12
+"""At most, in one game. Examining one copies the state for every legal action, which is slow."""
 _JUNK: tuple[Any, ...] = (None, True, -1, 1.5, "", "no such thing", [], [[]], {}, {"a": {}})
 
 
 class ConformanceError(AssertionError):
     """The message starts with the promise that the game breaks."""
+
+
+class _Turn(NamedTuple):
+    """One turn of random play. Each field is by seat."""
+
+    views: dict[int, View]
+    shown: dict[int, str]
+    """The views as text, taken before the moves were played."""
+    moves: Moves
 
 
 def check_game(
@@ -44,7 +55,9 @@ def check_game(
     table = Table(name, Conditions(rules=dict(rules or {})), built_in_prompts(game_type(name)))
     seeds = list(seeds)
     for seed in seeds:
-        _check_random_play(table, seed, max_turns)
+        rng = Rng("conformance", seed)
+        turns, outcome = _play_at_random(table, seed, rng, max_turns)
+        _check_replay(table, seed, rng, turns, outcome)
     for bot in table.game.bots:
         _check_bot(table, bot, seeds[0])
 
@@ -60,36 +73,54 @@ def _shown(table: Table, view: View) -> str:
     return json.dumps([view.phase, view.to_json(), list(view.legal_actions), messages])
 
 
-def _check_random_play(table: Table, seed: int, max_turns: int) -> None:
-    rng, state = Rng("conformance", seed), table.game.start(seed)
-    history: list[tuple[Moves, dict[int, tuple[View, str]]]] = []
+def _play_at_random(
+    table: Table, seed: int, rng: Rng, max_turns: int
+) -> tuple[list[_Turn], Outcome]:
+    state = table.game.start(seed)
+    turns: list[_Turn] = []
     while seats := state.to_move():
-        _require(len(history) < max_turns, "termination", f"seed {seed} outlasts {max_turns} turns")
-        views = {seat: state.view(seat) for seat in seats}
-        for view in views.values():
+        _require(len(turns) < max_turns, "termination", f"seed {seed} outlasts {max_turns} turns")
+        turn = _Turn(views={}, shown={}, moves={})
+        for seat in seats:
+            view = state.view(seat)
             _require(view.legal_actions, "legal actions", f"seed {seed} has a turn with none")
-        moves: Moves = {
-            seat: Forfeit.ERROR if rng.random() < _FORFEIT_SHARE else rng.choice(view.legal_actions)
-            for seat, view in views.items()
-        }
-        history.append((moves, {seat: (v, _shown(table, v)) for seat, v in views.items()}))
-        _play_listed(state, moves, f"seed {seed}, turn {len(history)}")
+            turn.views[seat] = view
+            turn.shown[seat] = _shown(table, view)
+            if rng.random() < _FORFEIT_SHARE:
+                turn.moves[seat] = Forfeit.ERROR
+            else:
+                turn.moves[seat] = rng.choice(view.legal_actions)
+        turns.append(turn)
+        _play_listed(state, turn.moves, f"seed {seed}, turn {len(turns)}")
+    return turns, state.outcome()
 
-    actions = [a for _, seen in history for view, _ in seen.values() for a in view.legal_actions]
-    again = table.game.start(seed)
-    for turn, (moves, seen) in enumerate(history):
-        where = f"seed {seed}, turn {turn + 1}"
-        _require(set(again.to_move()) == set(seen), "determinism", f"another seat moves at {where}")
-        for seat, (view, shown) in seen.items():
-            _require(_shown(table, view) == shown, "frozen views", f"the view at {where} changed")
-            same = _shown(table, again.view(seat)) == shown
+
+def _check_replay(table: Table, seed: int, rng: Rng, turns: list[_Turn], outcome: Outcome) -> None:
+    """A cassette holds only replies, so the seed and the moves must give back all the rest."""
+    # An action from another turn is the illegal one that a game is likeliest to let through.
+    actions: list[Action] = []
+    for turn in turns:
+        for view in turn.views.values():
+            actions.extend(view.legal_actions)
+
+    examine_every = len(turns) // _POSITIONS_EXAMINED + 1
+    state = table.game.start(seed)
+    for index, turn in enumerate(turns):
+        where = f"seed {seed}, turn {index + 1}"
+        same_seats = set(state.to_move()) == set(turn.views)
+        _require(same_seats, "determinism", f"another seat moves at {where}")
+        for seat, view in turn.views.items():
+            # Logs and metrics read a view only after the game has ended.
+            unchanged = _shown(table, view) == turn.shown[seat]
+            _require(unchanged, "frozen views", f"the view at {where} changed")
+            same = _shown(table, state.view(seat)) == turn.shown[seat]
             _require(same, "determinism", f"the same moves gave another view at {where}")
-            if turn % (len(history) // _POSITIONS_EXAMINED + 1) == 0:
+            if index % examine_every == 0:
                 _check_reading(table.game, view, where)
-                _check_legality(table, again, moves, seat, rng.choice(actions), where)
-                _check_secrecy(table, again, seat, rng, where)
-        again.play(moves)
-    _require(again.outcome() == state.outcome(), "determinism", f"seed {seed} has two outcomes")
+                _check_legality(table, state, turn.moves, seat, rng.choice(actions), where)
+                _check_secrecy(table, state, seat, rng, where)
+        state.play(turn.moves)
+    _require(state.outcome() == outcome, "determinism", f"seed {seed} has two outcomes")
 
 
 def _play_listed(state: State[Any], moves: Moves, where: str) -> None:
@@ -102,6 +133,7 @@ def _play_listed(state: State[Any], moves: Moves, where: str) -> None:
 def _check_legality(
     table: Table, state: State[Any], moves: Moves, seat: int, other: Action, where: str
 ) -> None:
+    """The list that a model is shown must be the list that the game enforces."""
     view = state.view(seat)
     for action in view.legal_actions:
         _play_listed(deepcopy(state), {**moves, seat: action}, where)
@@ -119,6 +151,7 @@ def _check_legality(
 
 
 def _check_reading(game: Game[Any], view: View, where: str) -> None:
+    """A model that copies a listed action must be understood, and no reply may stop a run."""
     for action in view.legal_actions:
         reading = read_reply(game, view, json.dumps(action), "stop")
         _require(reading.action == action, "reading", f"{action} reads as {reading} at {where}")
@@ -132,8 +165,11 @@ def _check_reading(game: Game[Any], view: View, where: str) -> None:
 def _with_junk(action: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """The action with each value in turn replaced by what a confused model might write."""
     for key, value in action.items():
-        inner = _with_junk(value) if isinstance(value, dict) else ()
-        yield from ({**action, key: junk} for junk in (*_JUNK, *inner))
+        for junk in _JUNK:
+            yield {**action, key: junk}
+        if isinstance(value, dict):
+            for inner in _with_junk(value):
+                yield {**action, key: inner}
 
 
 def _check_secrecy(table: Table, state: State[Any], seat: int, rng: Rng, where: str) -> None:
@@ -150,19 +186,34 @@ def _check_secrecy(table: Table, state: State[Any], seat: int, rng: Rng, where: 
 
 def _check_bot(table: Table, bot: str, seed: int) -> None:
     first = BotSpec(type="bot", name="first", bot=bot)
-    plan = GamePlan(table, seed, (first, BotSpec(type="bot", name="second", bot=bot, noise=0.2)))
+    # Noise moves in a bot's place, which trips one that assumes that it made all its own moves.
+    second = BotSpec(type="bot", name="second", bot=bot, noise=0.2)
+    plan = GamePlan(table, seed, (first, second))
     try:
-        record, again = (record_of(asyncio.run(play(plan, _ask_nobody))) for _ in range(2))
+        record = record_of(asyncio.run(play(plan, _ask_nobody)))
+        again = record_of(asyncio.run(play(plan, _ask_nobody)))
     except IllegalActionError as error:
         raise ConformanceError(f"legal actions: the bot {bot} broke a rule: {error}") from error
+    # A bot's moves are not recorded: replay works them out again.
     _require(record == again, "determinism", f"the bot {bot} played seed {seed} in two ways")
+    _check_record(table.game, record)
+
+
+def _check_record(game: Game[Any], record: GameRecord) -> None:
+    # A report may be built from games.jsonl, and must match one built straight after play.
     stored = GameRecord.model_validate_json(record.model_dump_json())
     _require(stored == record, "records", "`details` must hold only what JSON gives back unchanged")
-    declared = {metric.key for metric in table.game.metrics()}
-    measured = {key for seat in record.seats for key in seat.tallies}
-    measured |= {trait.metric for trait in table.game.traits()}
-    measured |= {key for landmark in table.game.landmarks() for key in landmark.values}
-    _require(measured <= declared, "records", f"{measured - declared} are not in `metrics()`")
+
+    # The report shows only declared metrics, so a misspelt key would vanish without a word.
+    used: set[str] = set()
+    for seat in record.seats:
+        used.update(seat.tallies)
+    for trait in game.traits():
+        used.add(trait.metric)
+    for landmark in game.landmarks():
+        used.update(landmark.values)
+    undeclared = used - {metric.key for metric in game.metrics()}
+    _require(not undeclared, "records", f"{undeclared} are not in `metrics()`")
 
 
 async def _ask_nobody(request: Request) -> Call:
