@@ -10,6 +10,7 @@ from typing import Any
 from gin_eval.cassettes.calls import Call, Message, Request
 from gin_eval.cassettes.format import Identity, Recording
 from gin_eval.cassettes.questions import Question
+from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.errors import RecordingError
 
 _DIFF_LINES = 30
@@ -18,8 +19,9 @@ _DIFF_LINES = 30
 class Playback:
     def __init__(self, path: Path, recording: Recording, identity: Identity) -> None:
         self._path = path
-        if recording.identity != identity:
-            found = "; ".join(differences(recording.identity, identity))
+        recorded = current_spelling(recording.identity)
+        if recorded != identity:
+            found = "; ".join(differences(recorded, identity))
             raise self._mismatch(f"it holds another game: {found}")
         self._waiting: dict[str, deque[tuple[int, Call]]] = defaultdict(deque)
         for number, call in enumerate(recording.calls, 1):

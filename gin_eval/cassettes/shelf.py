@@ -1,9 +1,14 @@
 """Where one run's recordings are kept: `<run>/<game>/<a>-vs-<b>/seed<n>-<digest>.json.gz`."""
 
+import gzip
+import json
+import re
+import zlib
+from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 
 from filelock import BaseFileLock, FileLock
@@ -12,6 +17,7 @@ from gin_eval.cassettes.format import Identity, Recording, read_cassette
 from gin_eval.cassettes.journal import read_journal
 from gin_eval.cassettes.playback import differences
 from gin_eval.cassettes.questions import HUMAN
+from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.errors import GinEvalError, RecordingError
 from gin_eval.files import private_folder
 from gin_eval.naming import digest, slug
@@ -24,51 +30,97 @@ REVIEW_PREFIX = "judge-"
 _NEIGHBOURS_READ = 6
 _PERSON_MARK = "@"
 """No slug holds it, so people's games are found without opening any other."""
+_IDENTITY_KEY = re.compile(r'"identity"\s*:\s*')
 
 
-def stem_of(identity: Identity) -> PurePosixPath:
-    """A game's path without its suffix, below a folder of cassettes or of move logs."""
+class Stem(PurePosixPath):
+    """A recording's path without its suffix, below a run's folder."""
+
+    earlier: PurePosixPath | None = None
+    """Where the first release kept it, given the same eval file."""
+
+
+def stem_of(identity: Identity, earlier: Identity | None = None) -> Stem:
     matchup = "-vs-".join(
         _PERSON_MARK * (seat["type"] == HUMAN) + slug(seat["id"]).lower()
         for seat in identity["seats"]
     )
-    name = f"seed{identity['seed']}-{digest(identity)}"
-    return PurePosixPath(slug(identity["game"]), matchup, name)
+    prefix = REVIEW_PREFIX if "judge" in identity else ""
+    name = f"{prefix}seed{identity['seed']}-{digest(identity)}"
+    stem = Stem(slug(identity["game"]), matchup, name)
+    stem.earlier = stem_of(earlier) if earlier else None
+    return stem
 
 
 def read_recording(path: Path) -> Recording:
-    return read_journal(path)[0] if path.suffix == JOURNAL_SUFFIX else read_cassette(path)
+    """With its identity in the current spelling, so that it can be compared with a plan's."""
+    stored = read_journal(path)[0] if path.suffix == JOURNAL_SUFFIX else read_cassette(path)
+    return stored.model_copy(update={"identity": current_spelling(stored.identity)})
 
 
 @dataclass(frozen=True)
 class Shelf:
     root: Path
     run: str
+    _listed: dict[PurePosixPath, dict[str, list[PurePosixPath]]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @property
     def folder(self) -> Path:
         return self.root / self.run
 
     def cassette(self, stem: PurePosixPath) -> Path:
-        return self.folder / f"{stem}{CASSETTE_SUFFIX}"
+        return self.folder / f"{self.stored(stem)}{CASSETTE_SUFFIX}"
 
     def journal(self, stem: PurePosixPath) -> Path:
-        return self.folder / f"{stem}{JOURNAL_SUFFIX}"
+        return self.folder / f"{self.stored(stem)}{JOURNAL_SUFFIX}"
+
+    def stored(self, stem: PurePosixPath) -> PurePosixPath:
+        """The stem that this recording has here, which differs if an earlier spelling names it."""
+        # One game may have been bought under several. The eval file's own spelling comes first.
+        named = [stem.earlier, stem] if isinstance(stem, Stem) and stem.earlier else [stem]
+        for each in named:
+            if self._file(each, CASSETTE_SUFFIX).exists():
+                return each
+        others = [other for other in self._namesakes(stem) if other not in named]
+        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):  # It may just be sealed.
+            for each in named + others:
+                path = self._file(each, suffix)
+                if path.exists() and (each in named or _respelt_stem(path) == stem):
+                    return each
+        return stem
+
+    def _file(self, stem: PurePosixPath, suffix: str) -> Path:
+        return self.folder / f"{stem}{suffix}"
+
+    def _namesakes(self, stem: PurePosixPath) -> list[PurePosixPath]:
+        """Those of the same players and seed. Listed once, since no earlier spelling is added."""
+        if stem.parent not in self._listed:
+            by_seed = defaultdict(list)
+            for path in self._matching(f"{stem.parent}/*seed*"):
+                by_seed[path.name.rpartition("-")[0]].append(self._own_stem(path))
+            self._listed[stem.parent] = by_seed
+        return self._listed[stem.parent].get(stem.name.rpartition("-")[0], [])
 
     def runs(self) -> list[str]:
         return sorted(folder.name for folder in self.root.glob("[!.]*/"))
 
     def recordings(self) -> list[Path]:
-        return self._matching("*/seed*") + self._matching(f"*/{REVIEW_PREFIX}seed*")
+        return self._matching("*/*/seed*") + self._matching(f"*/*/{REVIEW_PREFIX}seed*")
 
     def peoples_recordings(self) -> list[Path]:
-        return self._matching(f"*{_PERSON_MARK}*/seed*")
+        return self._matching(f"*/*{_PERSON_MARK}*/seed*")
 
     def _matching(self, pattern: str) -> list[Path]:
-        found = self.folder.glob(f"*/{pattern}")
+        found = self.folder.glob(pattern)
         return sorted(p for p in found if p.name.endswith((CASSETTE_SUFFIX, JOURNAL_SUFFIX)))
 
     def stem(self, recording: Path) -> PurePosixPath:
+        """The stem by which a plan asks for this recording."""
+        return _respelt_stem(recording) or self._own_stem(recording)
+
+    def _own_stem(self, recording: Path) -> PurePosixPath:
         name = recording.relative_to(self.folder).as_posix()
         return PurePosixPath(name.removesuffix(CASSETTE_SUFFIX).removesuffix(JOURNAL_SUFFIX))
 
@@ -108,4 +160,18 @@ class Shelf:
 
 @lru_cache(maxsize=1024)
 def identity_in(cassette: Path) -> Identity:
-    return read_cassette(cassette).identity
+    return read_recording(cassette).identity
+
+
+@cache  # A file's name holds the digest of its identity, so the answer cannot change.
+def _respelt_stem(recording: Path) -> PurePosixPath | None:
+    """None unless it is under an earlier spelling. Its calls take long to parse, so are not."""
+    try:
+        content = recording.read_bytes()
+        text = content if recording.suffix == JOURNAL_SUFFIX else gzip.decompress(content)
+        after_key = _IDENTITY_KEY.split(text.decode(errors="replace"), maxsplit=1)[1]
+        stored = json.JSONDecoder().raw_decode(after_key)[0]
+        current = current_spelling(stored)
+        return None if current == stored else stem_of(current)
+    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError):
+        return None  # Damage is reported by whoever reads the whole file.

@@ -9,13 +9,14 @@ from typing import Any
 from gin_eval.cassettes import traffic
 from gin_eval.cassettes.calls import Request
 from gin_eval.cassettes.format import Interaction
-from gin_eval.providers import client
+from gin_eval.providers import client, wire
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.reply import Reply
 
 PROMPT_PROBE_SECONDS = 10
 _TICK_SECONDS = 1.0
 _STALL_SECONDS = 1.0
+_GLANCE_SECONDS = 0.05
 
 
 @dataclass
@@ -56,17 +57,30 @@ async def attempt(request: Request, answers_so_far: Callable[[], int]) -> Attemp
     """`answers_so_far` counts this model's replies to the whole run."""
     endpoint, limit = request.endpoint, request.time_limit_ms / 1000
     result, watch = Attempt(), _Stopwatch()
-    with traffic.capture(endpoint.config.secrets()) as result.interactions:
+    with (
+        traffic.capture(endpoint.config.secrets()) as result.interactions,
+        wire.follow() as progress,
+    ):
         call = _start(
             client.complete(endpoint.config, request.messages, endpoint.price, request.shape)
         )
+
+    def signs_of_life() -> int:
+        return answers_so_far() + progress.events
+
     try:
         await watch.wait_for_any(limit, call)
-        if call.done() or await _probe_overtakes(call, request, watch, result):
+        if endpoint.config.is_flex:
+            # Its queue cannot be told from its thinking, so none of the time is the player's.
+            await _wait_while_queue_moves(
+                call, limit + client.FLEX_QUEUE_SECONDS, watch, signs_of_life
+            )
+            result.queued = not call.done()
+        elif call.done() or await _model_is_slow(call, request, progress, watch, result):
             result.charged_seconds = min(watch.seconds, limit)
         else:
             result.queued = True
-            await _wait_while_queue_moves(call, limit, watch, answers_so_far)
+            await _wait_while_queue_moves(call, limit, watch, signs_of_life)
     finally:
         result.abandoned = call.cancel()
     result.seconds = watch.seconds
@@ -77,12 +91,18 @@ async def attempt(request: Request, answers_so_far: Callable[[], int]) -> Attemp
         else:
             result.fault = outcome
     elif result.queued:
-        result.fault = ProviderError(
-            "server",
-            f"No reply in {watch.seconds:.0f} s and no prompt answer to a probe: the provider is "
-            "hanging or queueing, or turn_timeout_ms is too short for it.",
-        )
+        result.fault = ProviderError("server", _why_given_up(request, progress, watch.seconds))
     return result
+
+
+def _why_given_up(request: Request, progress: wire.Progress, seconds: float) -> str:
+    if request.endpoint.config.is_flex:
+        return f"No reply in {seconds:.0f} s from the flex tier. Another tier may be less busy."
+    if progress.began:
+        cause = "the response began and then stalled"
+    else:
+        cause = "no prompt answer to a probe: the provider is hanging or queueing"
+    return f"No reply in {seconds:.0f} s and {cause}, or turn_timeout_ms is too short for it."
 
 
 def _start(call: Awaitable[Reply]) -> "asyncio.Task[Reply | ProviderError]":
@@ -93,6 +113,38 @@ def _start(call: Awaitable[Reply]) -> "asyncio.Task[Reply | ProviderError]":
             return fault
 
     return asyncio.create_task(outcome())
+
+
+async def _model_is_slow(
+    call: "asyncio.Task[Any]",
+    request: Request,
+    progress: wire.Progress,
+    watch: _Stopwatch,
+    result: Attempt,
+) -> bool:
+    """Whether a call that has passed its limit is late through the model's own doing."""
+    limit = request.time_limit_ms / 1000
+    patience = min(limit, PROMPT_PROBE_SECONDS)
+    if progress.first_event_at is not None:
+        # The model has its whole time from the stream's start: what came before was a queue.
+        await watch.wait_for_any(progress.first_event_at + limit - time.monotonic(), call)
+        return await _grows(lambda: progress.events, patience, call, watch)
+    if progress.began and not await _grows(lambda: progress.received, patience, call, watch):
+        return False
+    # A stream that starts only now was in a queue.
+    return await _probe_overtakes(call, request, watch, result) and not progress.events
+
+
+async def _grows(
+    count: Callable[[], int], patience: float, call: "asyncio.Task[Any]", watch: _Stopwatch
+) -> bool:
+    """Whether more of the response arrives, short of its end."""
+    before, end = count(), watch.seconds + patience
+    while count() == before and watch.seconds < end and not call.done():
+        await watch.wait_for_any(_GLANCE_SECONDS, call)
+    if count() > before:
+        await watch.wait_for_any(_GLANCE_SECONDS, call)  # It may have been the last piece.
+    return count() > before and not call.done() and not watch.slept
 
 
 async def _probe_overtakes(
@@ -118,9 +170,9 @@ async def _probe_overtakes(
 
 
 async def _wait_while_queue_moves(
-    call: "asyncio.Task[Any]", limit: float, watch: _Stopwatch, answers_so_far: Callable[[], int]
+    call: "asyncio.Task[Any]", limit: float, watch: _Stopwatch, signs_of_life: Callable[[], int]
 ) -> None:
     """A reply that is late through the provider's queue is paid for, so it is worth the wait."""
     seen = None
-    while not call.done() and seen != (seen := answers_so_far()):
+    while not call.done() and seen != (seen := signs_of_life()):
         await watch.wait_for_any(limit, call)

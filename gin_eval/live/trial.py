@@ -1,15 +1,25 @@
 """Finding out, before a run, whether its models can be reached. Nothing here is recorded."""
 
 import asyncio
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gin_eval.players.schema import reply_schema
 from gin_eval.providers import client
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.reply import Reply
+from gin_eval.providers.shape import Shape
 
 PATIENCE_SECONDS = 60
+
+# A game's request in miniature. Some formats are refused unless the prompt has the word "JSON".
+_ACTIONS = [{"move": "left"}, {"move": "right"}]
+_MESSAGES = [
+    {"role": "system", "content": "This is a test. Reply at once with one of the JSON actions."},
+    {"role": "user", "content": "\n".join(["Choose either:", *map(json.dumps, _ACTIONS)])},
+]
 
 
 class Trial(NamedTuple):
@@ -18,12 +28,13 @@ class Trial(NamedTuple):
 
 
 def try_models(endpoints: Sequence[Endpoint]) -> list[Trial]:
-    """One tiny call for each model, address and key, however many players share them."""
+    """One short call with a game's own settings, shared by the players whose settings are equal."""
     groups: list[list[Endpoint]] = []
     for endpoint in endpoints:
-        tiny = client.probe_config(endpoint.config)
-        if group := next((g for g in groups if client.probe_config(g[0].config) == tiny), None):
-            group.append(endpoint)
+        for group in groups:
+            if (group[0].config, group[0].reply_format) == (endpoint.config, endpoint.reply_format):
+                group.append(endpoint)
+                break
         else:
             groups.append([endpoint])
     client.load()
@@ -39,10 +50,13 @@ async def _try_all(groups: list[list[Endpoint]]) -> list[Trial]:
 
 
 async def _try(endpoint: Endpoint) -> Reply | ProviderError:
+    by = endpoint.reply_format
+    shape = None if by == "text" else Shape(by, reply_schema(_ACTIONS))
+    patience = client.FLEX_QUEUE_SECONDS if endpoint.config.is_flex else PATIENCE_SECONDS
     try:
-        async with asyncio.timeout(PATIENCE_SECONDS):
-            return await client.probe(endpoint.config, endpoint.price)
+        async with asyncio.timeout(patience):
+            return await client.complete(endpoint.config, _MESSAGES, endpoint.price, shape)
     except TimeoutError:
-        return ProviderError("server", f"No answer within {PATIENCE_SECONDS} s.")
+        return ProviderError("server", f"No answer within {patience} s.")
     except ProviderError as error:
         return error

@@ -1,12 +1,13 @@
 """A game that is to be played: everything that decides it, short of the models' replies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
 from gin_eval.cassettes.format import Identity
 from gin_eval.cassettes.shelf import Shelf, stem_of
+from gin_eval.cassettes.spellings import earlier_spelling
 from gin_eval.games.protocol import Game
 from gin_eval.naming import digest
 from gin_eval.players.prompts import Prompts
@@ -38,6 +39,8 @@ class GamePlan:
     table: Table
     seed: int
     players: tuple[PlayerSpec, PlayerSpec]
+    recorded_id: str | None = None
+    """Set by `as_recorded`."""
 
     @cached_property
     def identity(self) -> Identity:
@@ -50,11 +53,11 @@ class GamePlan:
 
     @cached_property
     def id(self) -> str:
-        return digest(self.identity)
+        return self.recorded_id or digest(self.identity)
 
     @cached_property
     def stem(self) -> PurePosixPath:
-        return stem_of(self.identity)
+        return stem_of(self.identity, earlier_spelling(self.identity, self.endpoints))
 
     @cached_property
     def pair(self) -> str:
@@ -73,6 +76,13 @@ class GamePlan:
     def is_recorded(self) -> bool:
         """It has a cassette once it is played, unlike a game between bots."""
         return any(player.is_recorded for player in self.players)
+
+    def as_recorded(self, shelf: Shelf) -> "GamePlan":
+        """With the `id` of its record: a game under an earlier spelling keeps the id it had."""
+        if not self.is_recorded:
+            return self
+        stored_id = shelf.stored(self.stem).name.rpartition("-")[2]
+        return self if stored_id == self.id else replace(self, recorded_id=stored_id)
 
     def needs_recording(self, shelf: Shelf) -> bool:
         return self.is_recorded and not shelf.cassette(self.stem).exists()

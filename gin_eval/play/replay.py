@@ -14,6 +14,7 @@ from gin_eval.play.plan import GamePlan
 def replay(plan: GamePlan, shelf: Shelf) -> PlayedGame:
     if plan.needs_recording(shelf):
         raise shelf.missing(plan.identity)
+    plan = plan.as_recorded(shelf)
     path = shelf.cassette(plan.stem)
     recording = (
         read_cassette(path) if plan.is_recorded else Recording(identity=plan.identity, calls=[])

@@ -11,7 +11,8 @@ from pathlib import PurePosixPath
 from gin_eval.cassettes.calls import Ask, Call
 from gin_eval.cassettes.format import Identity, read_cassette
 from gin_eval.cassettes.playback import Playback
-from gin_eval.cassettes.shelf import REVIEW_PREFIX, Shelf
+from gin_eval.cassettes.shelf import Shelf, stem_of
+from gin_eval.cassettes.spellings import earlier_spelling
 from gin_eval.errors import GinEvalError, RecordingError
 from gin_eval.naming import digest
 from gin_eval.play.loop import Judged, PlayedGame
@@ -39,7 +40,8 @@ class Review:
 
     @cached_property
     def stem(self) -> PurePosixPath:
-        return self.game.stem.with_name(f"{REVIEW_PREFIX}seed{self.game.seed}-{self.id}")
+        endpoints = [*self.game.endpoints, self.judge.endpoint]
+        return stem_of(self.identity, earlier_spelling(self.identity, endpoints))
 
     @property
     def table(self) -> Table:

@@ -59,9 +59,14 @@ class ModelSpec(PlayerSpec):
 
     @cached_property
     def endpoint(self) -> Endpoint:
-        added = REQUEST_TOKENS if self.explain else 0
         return Endpoint(
-            self.name, self.id, self.llm_config, self.price, self.limits, added_tokens=added
+            self.name,
+            self.id,
+            self.llm_config,
+            self.price,
+            self.limits,
+            added_tokens=REQUEST_TOKENS if self.explain else 0,
+            reply_format=self.reply_format,
         )
 
     @property

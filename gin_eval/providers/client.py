@@ -18,11 +18,19 @@ from gin_eval.providers.library import ignore_warnings, litellm
 from gin_eval.providers.outcome import read_failure, read_response
 from gin_eval.providers.prices import Price, listed_price
 from gin_eval.providers.reply import Reply
-from gin_eval.providers.routes import default_credentials, missing_key_variables, route_of
+from gin_eval.providers.routes import (
+    caching_arguments,
+    default_credentials,
+    missing_key_variables,
+    route_of,
+    trim_key_variables,
+    unfit_route,
+)
 from gin_eval.providers.shape import Shape
 
 PROBE_PROMPT = "Reply with OK."
 PROBE_TOKENS = 16  # The least that OpenAI accepts.
+FLEX_QUEUE_SECONDS = 900  # The wait that OpenAI and Gemini tell their users to allow.
 
 # The caller keeps the time. This only displaces LiteLLM's own limit.
 _A_DAY = 86_400
@@ -40,6 +48,8 @@ _NOT_IN_A_PROBE = dict.fromkeys(
         "max_completion_tokens",
         "min_tokens",
         "cache_control_injection_points",
+        "prompt_caching",
+        "stream",
     )
 )
 # What LiteLLM and OpenAI's SDK would otherwise import during the first call.
@@ -51,6 +61,10 @@ _LATE_IMPORTS = (
 )
 # Some of LiteLLM's providers read only the second.
 _SPELLINGS = {"base_url": "api_base"}
+_CANNOT_STREAM = (
+    "`stream` works only with OpenAI's, Anthropic's and Gemini's formats, and this provider has "
+    "another."
+)
 _lock = threading.Lock()
 
 
@@ -81,6 +95,20 @@ def missing_variables(config: LlmConfig) -> list[str]:
     """The unset environment variables that a live call needs."""
     unset = [name for name in config.variables() if not os.environ.get(name, "").strip()]
     return unset or missing_key_variables(config)
+
+
+def obstacle(config: LlmConfig) -> ProviderError | None:
+    """What stops a live call before it is sent, though not a replay."""
+    if missing := missing_variables(config):
+        return ProviderError("bad_key", f"The environment variable {missing[0]} is unset or empty.")
+    if reason := config.unusable_credential():
+        return ProviderError("bad_key", reason)
+    route = route_of(config)
+    if route and (reason := unfit_route(route)):
+        return ProviderError("bad_request", reason)
+    if (address := config.address()) and not is_address(address):
+        return ProviderError("bad_request", "`api_base` must start with http:// or https://.")
+    return None
 
 
 async def complete(
@@ -133,7 +161,7 @@ async def _attempt(
 ) -> Reply | ProviderError:
     secrets = config.secrets()
     price = own_price
-    with wire.watch() as exchange:
+    with wire.watch(stream=bool(config.stream)) as exchange:
         try:
             load()
             arguments = _arguments(config) | (shape.arguments() if shape else {})
@@ -143,20 +171,22 @@ async def _attempt(
         except ProviderError as error:
             return error
         except Exception as error:
+            if exchange.cannot_stream:
+                return ProviderError("bad_request", _CANNOT_STREAM)
             return read_failure(error, exchange, price, secrets)
 
 
 def _arguments(config: LlmConfig) -> dict[str, Any]:
-    if missing := missing_variables(config):
-        raise ProviderError("bad_key", f"The environment variable {missing[0]} is unset or empty.")
+    trim_key_variables()
+    if error := obstacle(config):
+        raise error
     route = route_of(config)
     if route is None:
         raise ProviderError("unknown_model", f"LiteLLM knows no provider for {config.model!r}.")
-    if (address := config.address()) and not is_address(address):
-        raise ProviderError("bad_request", "`api_base` must start with http:// or https://.")
     return {
         **{_SPELLINGS.get(key, key): value for key, value in config.resolved().items()},
         **default_credentials(config, route),
+        **caching_arguments(config, route),
         "custom_llm_provider": route.provider,
         "timeout": _A_DAY,
         "max_retries": 0,

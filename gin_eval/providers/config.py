@@ -1,6 +1,7 @@
 """`llm_config`: what an eval file may hand to LiteLLM."""
 
 import os
+import re
 from collections.abc import Iterator
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -41,11 +42,25 @@ _HEADERS = ("extra_headers", "headers")
 _CREDENTIALS = (*_KEYS, *_HEADERS, "organization")
 _ADDRESSES = ("api_base", "base_url")
 
+# How a call is delivered changes its price or its wait, and not its reply. So these settings are
+# no part of a player's behaviour, and changing them buys no game again.
+ONCE_IN_IDENTITY = (
+    "service_tier",
+    "prompt_cache_key",
+    "prompt_cache_retention",
+    "cache_control_injection_points",
+)
+_OUR_OWN = ("stream", "prompt_caching")  # LiteLLM is not told of these.
+_DELIVERY = (*ONCE_IN_IDENTITY, *_OUR_OWN)
+
+# ${NAME}, ${{ secrets.NAME }} or $NAME, as a shell or a workflow would write a variable.
+_SHELL_VARIABLE = re.compile(r"\$\{+ *(?:\w+[.:])?(\w+)[^}]*\}|(?:^| )\$([A-Z_][A-Z0-9_]*)$")
+
 _REFUSED = {
     key: reason
     for keys, reason in {
         "messages": "the game writes the messages; use `prompts` to change them",
-        "stream stream_options": "replies are recorded whole",
+        "stream_options": "`stream: true` in `llm_config` sets all that a stream needs",
         "n best_of": "each decision takes one reply",
         "timeout request_timeout stream_timeout": "set time limits in `harness_config`",
         "num_retries max_retries retry_policy retry_strategy": (
@@ -98,6 +113,8 @@ class LlmConfig(Settings):
     thinking: dict[str, JsonValue] | None = None
     verbosity: Literal["low", "medium", "high"] | None = None
 
+    stream: bool | None = None
+    prompt_caching: bool | None = None
     service_tier: str | None = None
     store: bool | None = None
     user: str | None = None
@@ -154,10 +171,20 @@ class LlmConfig(Settings):
     @field_validator("extra_body")
     @classmethod
     def _keep_the_request_ours(cls, body: dict[str, JsonValue] | None) -> Any:
-        for key in ("messages", "stream", "n"):
+        if "stream" in (body or {}):
+            raise ValueError("`stream` belongs in `llm_config` itself")
+        for key in ("messages", "n"):
             if key in (body or {}):
                 raise ValueError(f"`{key}` is not allowed: {_REFUSED[key]}")
         return body
+
+    @field_validator(*_CREDENTIALS)
+    @classmethod
+    def _trim(cls, written: str | dict[str, str] | None) -> str | dict[str, str] | None:
+        """A pasted key often ends in a line break, which no header may hold."""
+        if isinstance(written, dict):
+            return {name: value.strip() for name, value in written.items()}
+        return written and written.strip()
 
     @field_validator(*_ADDRESSES)
     @classmethod
@@ -168,12 +195,22 @@ class LlmConfig(Settings):
 
     @model_serializer
     def behaviour(self) -> dict[str, Any]:
-        """What is set, as it is written, without credentials or headers."""
+        """What is set, as it is written, without credentials, headers or the way of delivery."""
         return {
             key: url_without_secrets(value) if key in _ADDRESSES else _public(value, nested=False)
             for key, value in self._written().items()
-            if key not in _CREDENTIALS
+            if key not in _CREDENTIALS and key not in _DELIVERY
         }
+
+    def once_in_identity(self) -> dict[str, Any]:
+        """What the first release's `behaviour()` held besides."""
+        return {k: _public(v) for k, v in self._written().items() if k in ONCE_IN_IDENTITY}
+
+    @property
+    def is_flex(self) -> bool:
+        """Its calls wait in a queue, often for minutes, in return for a lower price."""
+        tier = self.service_tier or (self.extra_body or {}).get("service_tier")
+        return isinstance(tier, str) and _peek(tier).lower() == "flex"
 
     def variables(self) -> list[str]:
         """The environment variables that `os.environ/X` values name."""
@@ -183,7 +220,21 @@ class LlmConfig(Settings):
 
     def resolved(self) -> dict[str, Any]:
         """LiteLLM's arguments, credentials included."""
-        return {key: _resolve(value) for key, value in self._written().items()}
+        return {k: _resolve(v) for k, v in self._written().items() if k not in _OUR_OWN}
+
+    def unusable_credential(self) -> str | None:
+        """Why a key or header cannot be sent. Only a live call asks, since a replay needs none."""
+        for key in _CREDENTIALS:
+            for _, text in _strings(getattr(self, key)):
+                if found := _SHELL_VARIABLE.search(text):
+                    return (
+                        f"`{key}` names a variable as a shell does, which an eval file does not "
+                        f"expand. Write {ENVIRONMENT_PREFIX}{found[1] or found[2]} as its value."
+                    )
+                # Vertex's credentials are a JSON file's text.
+                if key != "vertex_credentials" and not _peek(text).isprintable():
+                    return f"`{key}` has a line break or another invisible character inside it."
+        return None
 
     def secrets(self) -> frozenset[str]:
         """The values to hide. Unset variables are passed over."""

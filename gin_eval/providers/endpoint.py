@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from pydantic import Field
 
 from gin_eval.naming import digest
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.prices import Price
+from gin_eval.secrets import url_without_secrets
 from gin_eval.settings import Settings
 
 
@@ -33,8 +35,11 @@ class Endpoint:
     """For estimates: the phases in which it is not asked."""
     added_tokens: int = 0
     """For estimates: what it is sent beyond the game's own prompts."""
+    reply_format: Literal["text", "json_schema", "tool"] = "text"
+    """For a trial call, which must be refused if a game's would be."""
 
     @cached_property
     def key(self) -> str:
         """Equal for players that share a model at one address, and so share its limits."""
-        return digest([self.config.model, self.config.behaviour().get("api_base")])
+        address = url_without_secrets(self.config.address() or "").rstrip("/")
+        return digest([self.config.model, address])

@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partialmethod
 from typing import Any
 
 _SWITCHES = {
@@ -49,7 +49,20 @@ def _import() -> Any:
     module.modify_params = False
     for name in _LOGGERS:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+    _dump_quietly(module)
     return module
+
+
+def _dump_quietly(module: Any) -> None:
+    """LiteLLM fills its objects loosely, and pydantic warns of that whenever one is dumped.
+
+    No filter holds: pytest swaps the filters for each test, while calls go on in the background.
+    """
+    import openai
+
+    for base in (openai.BaseModel, module.types.llms.base.BaseLiteLLMOpenAIResponseObject):
+        for name in ("model_dump", "model_dump_json"):
+            setattr(base, name, partialmethod(getattr(base, name), warnings=False))
 
 
 @contextmanager

@@ -40,6 +40,20 @@ _COMMON = {
     "openrouter": _Provider("openrouter.ai", ("OPENROUTER_API_KEY",), ("OPENROUTER_API_BASE",)),
 }
 _FAMILIES = {"claude-": "anthropic", "gpt-": "openai"}
+# LiteLLM's routes that would spoil a game: why, and the route that reaches the same server.
+_UNFIT = {
+    "ollama": ("flattens the conversation and reports a cut-off reply as finished", "ollama_chat"),
+    "aiohttp_openai": ("sends its calls in a way that cannot be recorded", "openai"),
+}
+_KEY_ENDINGS = (
+    "_API_KEY",
+    "_API_TOKEN",
+    "_AUTH_TOKEN",
+    "_ACCESS_KEY",
+    "_ACCESS_KEY_ID",
+    "_SESSION_TOKEN",
+    "HF_TOKEN",
+)
 
 
 @dataclass(frozen=True)
@@ -71,6 +85,30 @@ def _ask_litellm(name: str) -> Route | None:
     except litellm().BadRequestError:
         return None
     return Route(provider, model)
+
+
+def unfit_route(route: Route) -> str | None:
+    """Why no live call may take this route. What was recorded through it still replays."""
+    if route.provider not in _UNFIT:
+        return None
+    reason, better = _UNFIT[route.provider]
+    return f"LiteLLM's {route.provider}/ route {reason}. Write `model: {better}/{route.model}`."
+
+
+def caching_arguments(config: LlmConfig, route: Route) -> dict[str, Any]:
+    """Claude caches a prompt only when it is asked to, whoever serves it. Others need no asking."""
+    is_claude = route.provider == "anthropic" or "claude" in route.model.lower()
+    if not config.prompt_caching or not is_claude or config.cache_control_injection_points:
+        return {}
+    # The system prompt is the only part that one decision shares with the next.
+    return {"cache_control_injection_points": [{"location": "message", "role": "system"}]}
+
+
+def trim_key_variables() -> None:
+    """A key read from a file often ends in a line break, and LiteLLM reads these for itself."""
+    for name in list(os.environ):
+        if name.endswith(_KEY_ENDINGS) and os.environ[name] != os.environ[name].strip():
+            os.environ[name] = os.environ[name].strip()
 
 
 def missing_key_variables(config: LlmConfig) -> list[str]:

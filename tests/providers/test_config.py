@@ -17,10 +17,10 @@ def test_every_key_is_one_that_litellm_takes():
     # LiteLLM hands these on to the provider's own code.
     passed_on = {"top_k", "safety_settings", "extra_body", "aws_profile_name"}
     read_by_hooks = {"cache_control_injection_points"}
-    assert LlmConfig.model_fields.keys() - known <= passed_on | read_by_hooks
+    assert LlmConfig.model_fields.keys() - known <= passed_on | read_by_hooks | {"prompt_caching"}
 
 
-@pytest.mark.parametrize("key", ["messages", "stream", "n", "timeout", "drop_params", "caching"])
+@pytest.mark.parametrize("key", ["messages", "n", "timeout", "drop_params", "caching"])
 def test_a_refused_key_says_why(key):
     with pytest.raises(ValidationError, match=f"`{key}` is not allowed: ") as caught:
         LlmConfig(model="m", api_key=KEY, **{key: 1})
