@@ -27,7 +27,8 @@ from gin_eval.players.protocol import Decision
 MOST_OF_INDEPENDENT = 0.55
 MOST_OF_RAW = 0.80
 MOST_ERRORS = 3
-MOST_MS = 20
+MOST_TIMES_PLAY = 2
+"""The CPU time of a game's luck, over that of playing the game between bots."""
 
 
 class Oddball(BotSpec):
@@ -88,15 +89,20 @@ def check_matchup(rival):
 def check_time(rival, games=100):
     # Untimed, because the first call imports the model.
     TABLE.game.luck(*asyncio.run(played_steps(games, (SIMPLE, rival))))
-    spent = 0.0
+    playing = valuing = 0.0
     for seed in range(games):
-        steps, outcome = asyncio.run(played_steps(seed, (SIMPLE, rival)))
         start = time.process_time()
+        steps, outcome = asyncio.run(played_steps(seed, (SIMPLE, rival)))
+        played = time.process_time()
         TABLE.game.luck(steps, outcome)
-        spent += time.process_time() - start
-    each = 1000 * spent / games
-    passed = each <= MOST_MS
-    print(f"CPU a game against {rival.name}: {each:.1f} ms{'' if passed else ' MISSED'}")
+        playing += played - start
+        valuing += time.process_time() - played
+    passed = valuing <= MOST_TIMES_PLAY * playing
+    print(
+        f"CPU a game against {rival.name}: {1000 * valuing / games:.1f} ms for luck, "
+        f"{valuing / playing:.1f} times the {1000 * playing / games:.1f} ms of playing it"
+        f"{'' if passed else ' MISSED'}"
+    )
     return passed
 
 

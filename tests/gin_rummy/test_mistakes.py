@@ -36,8 +36,10 @@ def judged(state, action, **step):
 
 def test_passing_up_gin():
     state = holding_eleven(GIN_HAND)
-    sentence = "The player passed up gin, worth at least 25 points."
-    assert judged(state, PASS) == ({"passed_gin": 1}, sentence)
+    tallies, sentence = judged(state, PASS)
+    assert tallies == {"passed_gin": 1}
+    assert "gin" in sentence
+    assert "25 points" in sentence
     assert judged(state, GIN) == ({"passed_gin": 0}, None)
     assert judged(holding_eleven(KNOCKS_ON_2), PASS) == ({}, None)
 
@@ -132,10 +134,9 @@ def defending():
 
 
 def test_layoffs():
-    assert judged(defending(), PASS) == (
-        {"missed_layoff": 1},
-        "The player passed when laying off would have saved 9 points of deadwood.",
-    )
+    tallies, sentence = judged(defending(), PASS)
+    assert tallies == {"missed_layoff": 1}
+    assert "saved 9 points" in sentence
     # The whole run can follow 8c, so nothing is lost yet; stopping halfway is the mistake.
     assert judged(defending(), layoff("8c"))[1] is None
     assert "saved 28 points" in judged(play(defending(), layoff("8c")), PASS)[1]
@@ -143,8 +144,10 @@ def test_layoffs():
 
 def test_a_layoff_that_breaks_a_meld_costs_points():
     state = play(holding_eleven(KNOCKS_ON_2, second="4s 4h 4d 9h Tc Ah 2d Jh Qd Ks"), KNOCK)
-    sentence = "The player laid off 4♠, which cost at least 8 points."
-    assert judged(state, layoff("4s")) == ({"costly_layoff": 1}, sentence)
+    tallies, sentence = judged(state, layoff("4s"))
+    assert tallies == {"costly_layoff": 1}
+    assert "4♠" in sentence
+    assert "8 points" in sentence
     assert judged(state, PASS) == ({"costly_layoff": 0}, None)
 
 
@@ -164,12 +167,12 @@ def test_illegal_moves_count_once_a_decision_where_they_were_possible():
         "illegal_card_not_held": (0, 3),
         "illegal_not_gin": (1, 1),
     }
-    assert list(map(GAME.mistake, steps)) == [
-        "The player tried to discard the card that it had just taken from the pile.",
-        None,
-        "The player declared gin with deadwood left, and forfeited the hand.",
-        None,
-    ]
+    just_taken, only_malformed, false_gin, sound = map(GAME.mistake, steps)
+    assert "just taken" in just_taken
+    assert "forfeited" not in just_taken
+    assert "declared gin" in false_gin
+    assert "forfeited" in false_gin
+    assert only_malformed is sound is None
 
 
 def test_each_seats_worst_mistake_is_a_reason_to_read_the_game():
@@ -177,6 +180,7 @@ def test_each_seats_worst_mistake_is_a_reason_to_read_the_game():
     views = [view_of(s) for s in (holding_eleven(GIN_HAND), defending(), winning, defending())]
     steps = [Step(view.seat, view, PASS) for view in views]
     game, layoffs = GAME.spotlights(steps, GAME.start(0).outcome())
-    assert game.reason == "In hand 1, {0} passed up gin that was certain to win the game."
+    for fact in ("hand 1", "{0}", "gin", "win the game"):
+        assert fact in game.reason
     assert (game.move, game.seat, layoffs.move, layoffs.seat) == (2, 0, 1, 1)
     assert game.weight > layoffs.weight

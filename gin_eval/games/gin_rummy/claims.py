@@ -103,25 +103,30 @@ class _Position(NamedTuple):
 def check_reason(reason: str, view: GinView, action: Action) -> list[Claim]:
     text = _DECORATION.sub("", reason).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     position = _Position(view, action, mask_of(_cards(text)))
-    sentences = (" ".join(sentence.split()) for sentence in _SENTENCE.findall(text))
-    claims = (claim for sentence in sentences for claim in _claims_in(sentence, position))
+    claims: list[Claim] = []
+    for sentence in _SENTENCE.findall(text):
+        claims += _claims_in(" ".join(sentence.split()), position)
     return list(dict.fromkeys(claims))
 
 
 def _claims_in(sentence: str, position: _Position) -> Iterator[Claim]:
     if len(sentence) > _LONGEST_SENTENCE or _CONDITION.search(sentence):
         return
-    found = [(match, check) for form, check in _FORMS for match in form.finditer(sentence)]
+    found = []
+    for form, check in _FORMS:
+        found += [(match, check) for match in form.finditer(sentence)]
     for match, check in sorted(found, key=lambda each: each[0].start()):
         clause_end = next(_CLAUSE_END.finditer(sentence, match.end())).start()
         if _HEDGE.search(sentence, 0, clause_end) or _may_be_plurals(match):
             continue
-        if (verdict := check(match, position)) is not None:
+        verdict = check(match, position)
+        if verdict is not None:
             yield Claim(match["said"].strip(), verdict)
 
 
 def _cards(text: str) -> list[int]:
-    return [card for name in _ANY_CARD.findall(text) if (card := card_named(name)) is not None]
+    cards = [card_named(name) for name in _ANY_CARD.findall(text)]
+    return [card for card in cards if card is not None]
 
 
 def _may_be_plurals(match: re.Match[str]) -> bool:

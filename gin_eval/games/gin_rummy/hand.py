@@ -12,6 +12,8 @@ from gin_eval.games.gin_rummy.melds import (
     best_melds,
     deadwood,
     fitting,
+    held_deadwood,
+    knock_discard,
     with_layoff,
 )
 from gin_eval.games.gin_rummy.rules import DEAD_STOCK, HAND_SIZE, Rules
@@ -158,7 +160,7 @@ class Hand:
 
     def _give_up(self, card: int) -> None:
         self.held[self.seat] ^= 1 << card
-        self.deadwood[self.seat] = deadwood(self.held[self.seat])
+        self.deadwood[self.seat] = held_deadwood(self.held[self.seat])
 
     def _end_turn(self) -> None:
         if len(self.stock) <= DEAD_STOCK or self.turns >= self.rules.max_turns:
@@ -172,7 +174,7 @@ class Hand:
         discard = None
         if not self.rules.big_gin or deadwood(self.held[knocker]):
             _, tied = best_discards(self.held[knocker], self._discardable())
-            discard = max(cards_in(tied), key=lambda card: (card % 13, card))
+            discard = knock_discard(tied)
             self._discard(discard)
         self.table = best_melds(self.held[knocker])
         self.knock = Knock(knocker, discard, self.table)

@@ -79,8 +79,8 @@ def each_card(cards: Ints) -> tuple[Ints, Ints]:
 
 def completing(cards: Ints) -> Ints:
     """The other cards that would make a meld with two of these."""
-    above, below = _above(cards), _below(cards)
-    runs = _above(above & cards) | _below(below & cards) | above & below
+    higher, lower = above(cards), below(cards)
+    runs = above(higher & cards) | below(lower & cards) | higher & lower
     a, b, c, d = cards, cards >> 13, cards >> 26, cards >> 39
     pairs = (a & b | c & d | (a | b) & (c | d)) & _SUIT
     melding: Ints = (runs | pairs * ACES) & ~cards
@@ -91,7 +91,7 @@ def extending(melded: Ints) -> Ints:
     """Roughly what can be laid off: a set's fourth card, and two at each end of a run."""
     runs = _in_runs(melded)
     for _ in range(2):
-        runs = runs | _above(runs) | _below(runs)
+        runs = runs | above(runs) | below(runs)
     return (runs | _set_ranks(melded) * ACES) & ~melded
 
 
@@ -132,11 +132,12 @@ def _rating(cards: Ints, discarding: bool) -> Ints:
     return rating
 
 
-def _above(cards: Ints) -> Ints:
+def above(cards: Ints) -> Ints:
+    """The next card up in each one's suit. Aces are low, so none is above a king."""
     return (cards & ~KINGS) << 1
 
 
-def _below(cards: Ints) -> Ints:
+def below(cards: Ints) -> Ints:
     return (cards & ~ACES) >> 1
 
 

@@ -57,6 +57,12 @@ def deadwood(hand: int, set_ranks: int = _SUIT) -> int:
     return least
 
 
+@lru_cache(maxsize=4096)
+def held_deadwood(hand: int) -> int:
+    """For a hand held between turns: it often stays as it was, and luck asks about it again."""
+    return deadwood(hand)
+
+
 @lru_cache(maxsize=1)  # A bot asks what the engine has just asked.
 def best_discards(hand: int, allowed: int) -> tuple[int, int]:
     """The least deadwood after discarding one of `allowed`, and the mask of those that do."""
@@ -80,6 +86,11 @@ def best_discards(hand: int, allowed: int) -> tuple[int, int]:
         elif left == least:
             best |= card
     return least, best
+
+
+def knock_discard(tied: int) -> int:
+    """Of equally good discards, the one made for a knocker: the highest rank, then suit."""
+    return max(cards_in(tied), key=lambda card: (card % 13, card))
 
 
 def meldable(hand: int) -> int:

@@ -102,7 +102,7 @@ _ILLEGAL_DEEDS = {
     "wrong_phase": "tried an action of another phase",
 }
 
-Chance = tuple[str, Mistake | None]
+Opportunity = tuple[str, Mistake | None]
 """A metric for which a move was an opportunity, and the mistake if it was made."""
 
 
@@ -179,7 +179,7 @@ def _illegal_moves(step: Step) -> list[Mistake]:
     return [Mistake(lost, f"{deed}, and forfeited the hand") for deed in deeds]
 
 
-def _chances(step: Step) -> Iterator[Chance]:
+def _chances(step: Step) -> Iterator[Opportunity]:
     if step.action is None or step.given_up:
         return
     if step.view.phase == "knock":
@@ -188,7 +188,7 @@ def _chances(step: Step) -> Iterator[Chance]:
         yield from _layoff_chances(step.view, step.action)
 
 
-def _knock_chances(view: GinView, passed: bool) -> Iterator[Chance]:
+def _knock_chances(view: GinView, passed: bool) -> Iterator[Opportunity]:
     gain = least_gain(view)
     wins = _wins_game(view, gain) and not _wins_by_passing(view)
     if wins:
@@ -260,7 +260,7 @@ def _is_last_turn(view: GinView) -> bool:
     return view.stock_size <= DEAD_STOCK or view.turn >= view.rules.max_turns
 
 
-def _layoff_chances(view: GinView, action: Action) -> Iterator[Chance]:
+def _layoff_chances(view: GinView, action: Action) -> Iterator[Opportunity]:
     left = {}  # For each card that fits, the least deadwood within reach after laying it off.
     for legal in view.legal_actions:
         if legal != actions.PASS:

@@ -27,8 +27,11 @@ def read_typed(text: str, view: GinView) -> Action | None:
     if _STOCK.fullmatch(plain):
         return actions.DRAW_STOCK
     # `d 7` may be the start of "discard 7c", so it must not play the seven of diamonds.
-    match = None if _RANK_ALONE.fullmatch(plain) else _VERB_AND_CARD.fullmatch(plain)
-    if not match or (card := card_named(match[2])) is None:
+    if _RANK_ALONE.fullmatch(plain):
+        return None
+    match = _VERB_AND_CARD.fullmatch(plain)
+    card = card_named(match[2]) if match else None
+    if match is None or card is None:
         return None
     verb = match[1] or {"opening": "take", "draw": "take"}.get(view.phase, view.phase)
     if verb in ("take", "accept", "draw"):

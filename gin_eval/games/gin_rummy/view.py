@@ -99,6 +99,9 @@ class GinView(NamedTuple):
         return shown_events(self.events, self.history_level)
 
     def to_json(self) -> dict[str, Any]:
+        history = []
+        for seat, kind, card in self.shown_events:
+            history.append([seat, kind, None if card is None else NAMES[card]])
         shown: dict[str, Any] = {
             "turn": self.turn,
             "dealer": self.dealer,
@@ -108,12 +111,10 @@ class GinView(NamedTuple):
             "discard_top": NAMES[self.pile[-1]] if self.pile else None,
             "stock_size": self.stock_size,
             "opponent_hand_size": self.opponent_hand_size,
-            "history": [
-                [seat, kind, None if card is None else NAMES[card]]
-                for seat, kind, card in self.shown_events
-            ],
+            "history": history,
         }
-        if (drawn := self.drawn) is not None:
+        drawn = self.drawn
+        if drawn is not None:
             shown["drawn"] = NAMES[drawn]
             shown["drawn_from"] = "stock" if self.just_taken is None else "discard"
         if self.phase == "layoff":

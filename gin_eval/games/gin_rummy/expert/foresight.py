@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from gin_eval.games.gin_rummy import actions, masks
-from gin_eval.games.gin_rummy.cards import ACES, KINGS, cards_in
 from gin_eval.games.gin_rummy.expert.network import BY_GIN, BY_KNOCK, Inputs, Networks
 from gin_eval.games.gin_rummy.expert.reading import CARD_POINTS, Knowledge, Reading, bits, read
-from gin_eval.games.gin_rummy.masks import Floats, Ints, count, points
-from gin_eval.games.gin_rummy.melds import best_discards, deadwood
+from gin_eval.games.gin_rummy.masks import Floats, Ints, above, below, count, points
+from gin_eval.games.gin_rummy.melds import best_discards, deadwood, knock_discard
 from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
 from gin_eval.games.gin_rummy.view import GinView
 
@@ -53,6 +53,7 @@ class _Cards:
 
 
 def describe(positions: Positions, knowledge: Knowledge[Ints], reading: Reading) -> Inputs:
+    """The positions in whole numbers, in the order that the weights were fitted to."""
     decision, deed, hand, _ = positions
     deadwood, loose = masks.arrange(hand)
     unseen, limit = knowledge.unseen[decision], knowledge.knock_limit[decision]
@@ -134,10 +135,8 @@ def _dangers(positions: Positions, loose: Ints, idle: Ints, reading: Reading) ->
     """What the opponent could do with this seat's cards, and what either could lay off."""
     decision, _, hand, offered = positions
     card = count(offered - 1) * (offered != 0)
-    offered_points, offered_wanted = (
-        points(offered),
-        reading.wanted[decision, card] * (offered != 0),
-    )
+    offered_points = points(offered)
+    offered_wanted = reading.wanted[decision, card] * (offered != 0)
     own = _Cards(loose, decision)
     wanted = own.pick(reading.wanted)
     ends = _Cards(masks.extending(hand ^ loose), decision)
@@ -180,12 +179,12 @@ def _opponent(knowledge: Knowledge[Ints], reading: Reading) -> list[Ints]:
 
 def _awaiting_runs(cards: Ints, live: Ints) -> Ints:
     """The cards that make a run with another of them and a live card."""
-    middles = _up(cards) & _down(live) & cards
-    awaiting = middles | _down(middles)
-    middles = _up(live) & _down(cards) & cards
-    awaiting |= middles | _up(middles)
-    gaps = _up(cards) & _down(cards) & live
-    return awaiting | _up(gaps) | _down(gaps)
+    middles = above(cards) & below(live) & cards
+    awaiting = middles | below(middles)
+    middles = above(live) & below(cards) & cards
+    awaiting |= middles | above(middles)
+    gaps = above(cards) & below(cards) & live
+    return awaiting | above(gaps) | below(gaps)
 
 
 def _awaiting_sets(cards: Ints, live: Ints) -> Ints:
@@ -193,21 +192,13 @@ def _awaiting_sets(cards: Ints, live: Ints) -> Ints:
 
 
 def _neighbours(cards: Ints) -> Ints:
-    return _up(cards) | _down(cards) | _other_suits(cards)
+    return above(cards) | below(cards) | _other_suits(cards)
 
 
 def _other_suits(cards: Ints) -> Ints:
     """The cards that share a rank with a different one of these."""
     lower = cards >> 13 | cards >> 26 | cards >> 39
     return (lower | cards << 13 | cards << 26 | cards << 39) & masks.ALL
-
-
-def _up(cards: Ints) -> Ints:
-    return (cards & ~KINGS) << 1
-
-
-def _down(cards: Ints) -> Ints:
-    return (cards & ~ACES) >> 1
 
 
 _Branch = tuple[int, int, int, int]
@@ -237,19 +228,25 @@ def foresee(
     known: Knowledge[Ints] = Knowledge(*np.array(knowledge).T)
     inputs = describe(positions, known, read(known, networks))
     chances = networks.judge(inputs)
+    # The rules overrule the network: a last discard kills the hand, and a knock has few endings.
     chances[(deed == Deed.DISCARD) & (known.turns_left[decision] <= 0)] = 0
     for row in np.flatnonzero(deed == Deed.KNOCK):
         chances[row] *= BY_KNOCK if deadwood(int(hand[row])) else BY_GIN
     edges = [0, *np.bincount(decision).cumsum().tolist()]
-    return [
-        Outlook(action[rows], deed[rows], hand[rows], inputs[rows], chances[rows])
-        for rows in map(slice, edges, edges[1:])
-    ]
+    outlooks = []
+    for start, stop in pairwise(edges):
+        rows = slice(start, stop)
+        outlooks.append(Outlook(action[rows], deed[rows], hand[rows], inputs[rows], chances[rows]))
+    return outlooks
 
 
 def _lines(views: Sequence[GinView]) -> tuple[Ints, Positions]:
-    branches = [(row, *branch) for row, view in enumerate(views) for branch in _branches(view)]
+    branches = []
+    for row, view in enumerate(views):
+        for branch in _branches(view):
+            branches.append((row, *branch))
     table = np.array(branches)
+    # A line for each card that may be discarded, or a single one where none is.
     rows, cards = bits(table[:, -1].clip(1)).nonzero()
     decision, action, deed, held, discardable = table[rows].T
     discard = discardable & 1 << cards
@@ -291,5 +288,4 @@ def _knocks(place: int, eleven: int, allowed: int, rules: Rules) -> list[_Branch
         return []
     if rules.big_gin and not deadwood(eleven):
         return [(place, Deed.KNOCK, eleven, 0)]
-    discard = max(cards_in(tied), key=lambda card: (card % 13, card))
-    return [(place, Deed.KNOCK, eleven, 1 << discard)]
+    return [(place, Deed.KNOCK, eleven, 1 << knock_discard(tied))]

@@ -22,14 +22,18 @@ _POINTS_A_HAND = 15
 
 def best_actions(views: Sequence[GinView]) -> list[Action]:
     """Many views at once are quicker than one by one, and get the same answers."""
-    plain = [_plain_action(view) for view in views]
-    hard = [view for view, action in zip(views, plain, strict=True) if action is None]
-    outlooks = foresee(hard, [knowledge_of(view, view.events) for view in hard], released())
-    judged = (
-        view.legal_actions[outlook.action[(outlook.chances @ _stakes_in(view)).argmax()]]
-        for view, outlook in zip(hard, outlooks, strict=True)
-    )
-    return [action or next(judged) for action in plain]
+    chosen = [_plain_action(view) for view in views]
+    hard = [view for view, action in zip(views, chosen, strict=True) if action is None]
+    knowledge = [knowledge_of(view, view.events) for view in hard]
+    outlooks = iter(foresee(hard, knowledge, released()))
+    best = []
+    for view, action in zip(views, chosen, strict=True):
+        if action is None:
+            outlook = next(outlooks)
+            line = (outlook.chances @ _stakes_in(view)).argmax()
+            action = view.legal_actions[outlook.action[line]]
+        best.append(action)
+    return best
 
 
 def _plain_action(view: GinView) -> Action | None:

@@ -25,25 +25,25 @@ _BATCH = 64
 
 def action_values(views: Sequence[GinView]) -> list[list[float]]:
     """Many views at once are quicker than one by one, and get the same answers."""
-    batches = (views[start : start + _BATCH] for start in range(0, len(views), _BATCH))
-    return [values for batch in batches for values in _batch_values(batch)]
-
-
-def _batch_values(views: Sequence[GinView]) -> list[list[float]]:
-    playing = [view for view in views if view.phase != "layoff"]
-    knowledge = [knowledge_of(view, view.shown_events) for view in playing]
-    outlooks = iter(foresee(playing, knowledge, released()))
-    return [
-        _layoff_values(view) if view.phase == "layoff" else _values(view, next(outlooks))
-        for view in views
-    ]
+    values = []
+    for start in range(0, len(views), _BATCH):
+        batch = views[start : start + _BATCH]
+        playing = [view for view in batch if view.phase != "layoff"]
+        knowledge = [knowledge_of(view, view.shown_events) for view in playing]
+        outlooks = iter(foresee(playing, knowledge, released()))
+        for view in batch:
+            if view.phase == "layoff":
+                values.append(_layoff_values(view))
+            else:
+                values.append(_values(view, next(outlooks)))
+    return values
 
 
 def counted(view: GinView, points: Sequence[int]) -> list[int]:
     """Net points, without those beyond the target: they do nobody any good."""
     most = view.rules.target_score - view.scores[view.seat]
     least = view.scores[1 - view.seat] - view.rules.target_score
-    return [least if net < least else most if net > most else net for net in points]
+    return [min(max(net, least), most) for net in points]
 
 
 def _values(view: GinView, outlook: Outlook) -> list[float]:

@@ -18,7 +18,7 @@ from gin_eval.games.gin_rummy.luck import value
 from gin_eval.games.gin_rummy.luck.features import Description, Positions, describe, likely_discards
 from gin_eval.games.gin_rummy.luck.value import Moment, Standing
 from gin_eval.games.gin_rummy.masks import Floats, Ints
-from gin_eval.games.gin_rummy.melds import deadwood, meldable
+from gin_eval.games.gin_rummy.melds import held_deadwood, makes_meld
 from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
 from gin_eval.games.gin_rummy.view import GinView
 from gin_eval.games.protocol import Outcome, Step
@@ -44,10 +44,10 @@ class _Habits:
             self.slips += _SLIPS_IN_A_FORFEIT
         elif view.phase == "discard":
             self.moves += 2
-            left = deadwood(view.hand ^ 1 << actions.card_of(action))
+            left = held_deadwood(view.hand ^ 1 << actions.card_of(action))
             self.slips += left - view.deadwood >= _WASTEFUL_POINTS
             if view.just_taken is not None:
-                self.slips += not meldable(view.hand) >> view.just_taken & 1
+                self.slips += not makes_meld(view.hand, view.just_taken)
         elif view.phase == "knock" and view.deadwood:
             self.offers += 1
             self.knocks += action == actions.KNOCK
@@ -63,7 +63,7 @@ class Table:
         self._habits = (_Habits(), _Habits())
 
     def follow(self, steps: Sequence[Step]) -> Iterator[Step]:
-        """Yields each step before learning from it."""
+        """Yields each step before learning from it, so that no term knows what came later."""
         for step in steps:
             yield step
             self._habits[step.seat].watch(step)
@@ -127,7 +127,8 @@ def game_luck(steps: Sequence[Step], outcome: Outcome, rules: Rules) -> float | 
     for luck_of, moments in ((deal_luck, deals), (draw_luck, draws)):
         for start in range(0, len(moments), _BATCH):
             batch = moments[start : start + _BATCH]
-            total += float(luck_of(batch, rules) @ [1 - 2 * moment.seat for moment in batch])
+            for_seat_0 = [-1 if moment.seat else 1 for moment in batch]
+            total += float(luck_of(batch, rules) @ for_seat_0)
     # Machines differ in the last bits. Adding zero drops the sign of -0.0.
     return round(total, 6) + 0.0
 
@@ -140,7 +141,8 @@ def deal_luck(deals: Sequence[Moment], rules: Rules) -> Floats:
     seen = describe(positions, rules.knock_limit)
     values = _playing_on(seen, Standing.of([*deals, *deals]), rows, rules)
     dealt = np.bincount(rows, values * (top == upcard[rows]))[: len(deals)]
-    expected: Floats = (np.bincount(rows, values) / masks.count(stock)).reshape(2, -1).mean(axis=0)
+    over_upcards = np.bincount(rows, values) / masks.count(stock)
+    expected: Floats = over_upcards.reshape(2, -1).mean(axis=0)
     return dealt - expected
 
 
@@ -157,6 +159,7 @@ def draw_luck(draws: Sequence[Moment], rules: Rules) -> Floats:
     seen, standing = describe(positions, rules.knock_limit), Standing.of(draws)
     values = _playing_on(seen, standing, rows, rules)
 
+    # Where a knock is open, gin is always declared, and a plain knock as often as is the habit.
     able = np.flatnonzero(least[card_of_row] <= rules.knock_limit)
     deadwood, knocker = least[card_of_row[able]], standing.at(rows[able])
     lead = seen.defence[able] - deadwood
@@ -165,6 +168,7 @@ def draw_luck(draws: Sequence[Moment], rules: Rules) -> Floats:
     ended = value.win_chance(knocker, points, rules.target_score, value.released_weights())
     values[able] += np.where(deadwood, knocker.habits[0], 1) * (ended - values[able])
 
+    # Each card is worth the mean of the discards that tie after it.
     by_card = np.bincount(card_of_row, values) / masks.count(tied)
     came = np.bincount(draw_of_card, by_card * (cards == drawn[draw_of_card]))
     return came - np.bincount(draw_of_card, by_card) / masks.count(stock)
@@ -174,13 +178,14 @@ def _playing_on(seen: Description, standing: Standing, rows: Ints, rules: Rules)
     """The mover's chance of winning the game from each position. `rows` gives its standing."""
     weights = value.released_weights()
     endings = value.win_chance(standing, value.ENDINGS[..., None], rules.target_score, weights)
-    worth = np.ascontiguousarray(endings.mean(axis=1).T)
+    worth = endings.mean(axis=1)
     values = np.empty(len(rows))
     for start in range(0, len(rows), _POSITIONS_AT_ONCE):
         part = slice(start, start + _POSITIONS_AT_ONCE)
-        inputs = value.network_inputs(seen.features[:, part], standing.habits[:, rows[part]])
+        habits = standing.habits.take(rows[part], axis=1)
+        inputs = value.network_inputs(seen.features[:, part], habits)
         chances = value.ending_chances(inputs, weights.layers)
-        values[part] = np.einsum("ij,ij->i", chances, worth.take(rows[part], axis=0))
+        values[part] = np.einsum("ij,ji->i", chances, worth.take(rows[part], axis=1))
     return values
 
 

@@ -16,7 +16,7 @@ ENDINGS = np.array([*(-np.array(_WINS))[::-1], (0, 0, 0), *_WINS])
 """Classes of a hand's net points, from worst to best, each given by three of its members."""
 
 _POINTS_A_HAND = 15
-_BLOCK = 32
+_BLOCK = 64
 
 
 class Weights(NamedTuple):
@@ -109,15 +109,22 @@ def network_inputs(features: Floats, habits: Floats) -> Floats:
 def ending_chances(inputs: Floats, layers: Sequence[Floats]) -> Floats:
     """For each row of inputs, the chance of each of the ENDINGS."""
     rows, width = inputs.shape
-    # In small blocks, or BLAS would start threads that burn more time than they save.
-    signal = np.zeros((rows + -rows % _BLOCK, width), inputs.dtype)
-    signal[:rows] = inputs
-    signal = signal.reshape(-1, _BLOCK, width)
+    # A column for each position, so that NumPy's inner loops are long ones.
+    signal = np.zeros((width, rows + -rows % _BLOCK), inputs.dtype)
+    signal[:, :rows] = inputs.T
     for depth, layer in enumerate(layers):
         if depth:
             np.maximum(signal, 0, out=signal)
-        signal = signal @ layer[:-1]
-        signal += layer[-1]
-    odds = np.exp(signal.reshape(-1, len(ENDINGS))[:rows].clip(-60, 60))
-    chances: Floats = odds / np.einsum("ij->i", odds)[:, None]
+        output = np.empty((layer.shape[1], signal.shape[1]), signal.dtype)
+        np.matmul(layer[:-1].T, _in_blocks(signal), out=_in_blocks(output))
+        output += layer[-1][:, None]
+        signal = output
+    odds = np.exp(signal[:, :rows].clip(-60, 60))
+    odds /= odds.sum(axis=0)
+    chances: Floats = odds.T
     return chances
+
+
+def _in_blocks(signal: Floats) -> Floats:
+    """A view in small blocks, or BLAS would start threads that burn more time than they save."""
+    return signal.reshape(len(signal), -1, _BLOCK).swapaxes(0, 1)
