@@ -17,6 +17,7 @@ from gin_eval.naming import digest
 
 FORMAT_VERSION = 1
 _VCRPY_FORMAT_VERSION = 1
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 Identity = dict[str, Any]
 """All that decides a game, short of the replies."""
@@ -65,6 +66,11 @@ def reporting_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (gzip.BadGzipFile, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+        if path.read_bytes().startswith(_LFS_POINTER):
+            raise RecordingError(
+                f"{path} is a Git LFS pointer: the recording itself has not been downloaded. "
+                "Run `git lfs pull`. In GitHub Actions, give actions/checkout `lfs: true`."
+            ) from None
         raise RecordingError(
             f"{path} is damaged: {_cause(error)}. It was left as it is. Restore it from a copy, "
             "or delete it to pay for this game again."

@@ -1,0 +1,18 @@
+import pytest
+
+from gin_eval.cassettes.format import read_cassette
+from gin_eval.cassettes.journal import Journal, read_journal
+from gin_eval.errors import RecordingError
+
+POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 4096\n"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("read", [read_cassette, read_journal, lambda path: Journal(path, {})])
+def test_a_pointer_is_to_be_pulled_and_not_deleted(tmp_path, read, newline):
+    path = tmp_path / "recording"
+    path.write_text(POINTER, newline=newline)
+    with pytest.raises(RecordingError, match="git lfs pull") as raised:
+        read(path)
+    assert "delete" not in str(raised.value).removeprefix(str(path))
+    assert path.read_text() == POINTER
