@@ -31,6 +31,7 @@ def test_known_replies(case):
     [
         f'{{"action": {STOCK}}}',
         f"[{STOCK}]",
+        STOCK.replace('"', "'"),
         json.dumps(json.loads(STOCK), indent=2),
         f"{PILE} is tempting. Final answer:\n```json\n{STOCK}\n```",
         f"{PILE} looks risky, so I choose **{STOCK}**.",
@@ -54,7 +55,6 @@ def test_a_clear_choice_is_read(text):
         (f"{PILE} No, rather: {STOCK[:-1]}", "malformed"),
         (f'{PILE} No, rather: {{"type": "draw", "source": "sleeve"}}', "malformed"),
         ('{"type": "draw", "source": "stock", "source": "discard"}', "malformed"),
-        (STOCK.replace('"', "'"), "malformed"),
         (f"<think>{STOCK}</think>", "empty"),
         (" \n", "empty"),
         pytest.param('{"a":' * 4000, "malformed", id="deep"),
