@@ -27,7 +27,7 @@ def read_response(
     if exchange.failed:  # LiteLLM makes up a response for some errors.
         response = None
     bill = bill_for(exchange, response, price, own_price)
-    if exchange.failed and not bill.itemised and price:
+    if exchange.failed and not bill.itemised:
         # As with a timeout, one call without usage must not make a player's whole cost unknown.
         bill = replace(bill, usd=0.0)
     outcome = _outcome(response, exchange, bill, price, secrets)
@@ -102,8 +102,9 @@ def _listed(value: Any) -> list[Any]:
 
 def _text_of_part(part: Any) -> str:
     """Nothing for a part that holds reasoning."""
-    text = at(part, "text") if at(part, "type") in ("text", "output_text", None) else None
-    return part if isinstance(part, str) else text if isinstance(text, str) else ""
+    if at(part, "type") in ("text", "output_text"):
+        part = part.get("text")
+    return part if isinstance(part, str) else ""
 
 
 def _broken(error: Exception, secrets: frozenset[str]) -> ProviderError:

@@ -38,11 +38,33 @@ def gemini_quota(period):
         (400, "Unsupported parameter: top_k", "bad_request"),
         (408, "Timed out", "server"),
         (529, "Overloaded", "server"),
+        (402, {"metadata": {"reason": "in_flight_budget_exhausted"}}, "rate_limit"),
+        (498, {"code": "capacity_exceeded"}, "rate_limit"),
+        (424, "The model failed to process the request.", "server"),
+        (400, "Grammar compilation rate limit exceeded.", "rate_limit"),
+        (400, {"code": "invalid_prompt"}, "blocked_prompt"),
+        (400, {"code": "content_filter", "param": "prompt"}, "blocked_prompt"),
+        (400, {"code": "content_policy_violation"}, "blocked_prompt"),
+        (400, "Content Exists Risk", "blocked_prompt"),
+        (403, {"metadata": {"reasons": ["x"], "flagged_input": "y"}}, "blocked_prompt"),
+        (403, "Key limit exceeded (total limit)", "no_credit"),
     ],
 )
 def test_each_providers_wording(status, error, kind):
     fault = classify(status, json.dumps({"error": error}), {}, [])
-    assert (fault.kind, fault.permanent) == (kind, kind not in ("rate_limit", "server"))
+    temporary = kind in ("rate_limit", "server", "blocked_prompt")
+    assert (fault.kind, fault.permanent) == (kind, not temporary)
+
+
+@pytest.mark.parametrize(("status", "body"), [(403, "<h1>Denied</h1>"), (403, ""), (407, "")])
+def test_a_proxys_refusal_is_no_bad_key(status, body):
+    assert "HTTP_PROXY" in classify(status, body, {}, []).advice
+
+
+@pytest.mark.parametrize("raw", ["No such tool", '{"error": {"message": "No such tool"}}'])
+def test_a_gateways_error_gives_its_cause(raw):
+    error = {"message": "Provider returned error", "metadata": {"raw": raw}}
+    assert str(classify(400, json.dumps({"error": error}), {}, [])).endswith(": No such tool")
 
 
 @pytest.mark.parametrize(
@@ -52,6 +74,10 @@ def test_each_providers_wording(status, error, kind):
         ({"retry-after": "nan"}, "", None),
         ({"retry-after": formatdate(0, usegmt=True)}, "", 0),
         ({}, json.dumps(gemini_quota("Minute")), 44),
+        ({}, "Please try again in 7m12s. Need more tokens?", 432),
+        ({}, "Try again in 1h2m3.5s", 3723.5),
+        ({}, "Please try again in 250ms.", 0.25),
+        ({}, "Please retry after 6 seconds.", 6),
     ],
 )
 def test_retry_after(headers, body, seconds):
