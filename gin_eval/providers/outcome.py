@@ -17,7 +17,8 @@ FAKE_HEADER = "x-gin-eval-fake"
 
 # aiohttp prints its TLS settings in every connection error, even for plain HTTP.
 _TLS = re.compile(r" ssl:(<.*?>|\w+)")
-_REFUSED_BY_PROXY = re.compile(r"ProxyError\): 40[37]\b")
+# A status before any response has come is a proxy's refusal to open a tunnel.
+_REFUSED_BY_PROXY = re.compile(r"40[37]\b")
 
 
 def read_response(
@@ -109,7 +110,7 @@ def _text_of_part(part: Any) -> str:
 
 def _broken(error: Exception, secrets: frozenset[str]) -> ProviderError:
     message = f"No complete answer ({type(error).__name__}): {_TLS.sub('', str(error))}"
-    by_proxy = _REFUSED_BY_PROXY.search(message)
+    by_proxy = _REFUSED_BY_PROXY.match(str(error))
     return ProviderError("proxy" if by_proxy else "connection", one_line(message, secrets))
 
 
