@@ -36,6 +36,7 @@ _RESPELLINGS = (
     (r"<\|channel\|>(?:analysis|commentary(?! to=))|\Aanalysis(?=[A-Z{])", "<think>"),
     (rf"</{_OTHER_TAG}|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>", "</think>"),
     (r"<\|channel\|>(?:final|commentary)[^{]{0,80}?<\|message\|>|assistantfinal", "</think>"),
+    (r"<(?:s|del)>([^<]{1,300})</(?:s|del)>(?=\s*\S)", r"~~\1~~"),  # Not the end token </s>.
     (r"\[TOOL_CALLS\]\w*(?:\[ARGS\])?", "\n"),
     (r"\\(?=[{}])", ""),  # LaTeX escapes braces.
 )

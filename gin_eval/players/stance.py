@@ -42,6 +42,7 @@ _VERB = _words(
     "play(?:ing)? choos(?:e|ing) chose pick(?:ing)? select(?:ing)? throw(?:ing)? take draw(?:ing)?",
     "discard(?:ing)? go(?:ing)?_(?:with|for) (?:switch|stick)(?:ing)?(?:_to|_with)? opt_for use do",
     "settle_on make submit answer respond(?:_with)? reply(?:_with)? pass knock accept lay_off",
+    "(?:counter|start|open|begin)_with go",
     "juego elijo jogo escolho joue choisis gioco scelgo spiele wähle играю выбираю",
     unspaced="选择 我出 我选",
 )
@@ -66,9 +67,9 @@ _ELSEWHERE = _words(
     "they he she (?<!against_the_)(?<!against_my_)opponent(?:'s)? their_(?:move|play|choice)",
     r"last previous\w* earlier played was were had would_have could_have expect\w* predict\w*",
     r"example e\.g template schema consider\w* idea thought instinct initial\w* obvious",
-    "form (?<!required_)(?<!requested_)(?<!json_)format",
+    "evaluate examine test form (?<!required_)(?<!requested_)(?<!json_)format",
     r"options? alternatives? candidates? possib\w+ (?:legal|available|other)_(?:actions|moves)",
-    "than over against beats? counters? instead_of unlike versus vs except without",
+    "than over against beats? counters?(?!_with) instead_of unlike versus vs except without",
     r"rival oponente adversaire avversario gegner\w* statt en_lugar en_vez au_lieu invece_di",
     unspaced="对手 对方",
 )
@@ -116,7 +117,7 @@ _POINTS_AHEAD = _compile(
 _CALLED_FINAL = _compile(rf"\bfinal(?: {_NOUN})?(?: is)?\W*\Z|(?:{_NOUN} finale?|最终答案)\W*\Z")
 _DECLARES = _compile(rf"{_I}{_WILL} {_VERB}|\bmy {_NOUN}|{_BEST}")
 _CHOOSES = _compile(
-    rf"(?:(?:{_I}{_WILL} |\A\W*|(?:\bis|{_BEST}) to |我){_VERB}(?: [^ ]+){{0,5}}"
+    rf"(?:(?:{_I}{_WILL} |\A\W*|(?:\bis|{_BEST}) to |我){_VERB}(?: (?!and )[^ ]+){{0,5}}"
     rf"|{_NOUN}(?: \w+){{0,3}} (?:is|be|es|é|est|è|ist)|\A\W*(?:my )?{_NOUN}|答案是"
     r"|here(?: is|'s| it is| you go)|ok(?:ay)?|sure)\W*\Z"
 )
@@ -131,8 +132,9 @@ _EXPLAINS = _compile(rf"\A\s*(?:[-,;:(/\u2013\u2014\uff0c]|{_BECAUSE})")
 _REASON_BEGINS = _compile(r"\((?!but|if|or|unless)| because | since | as (?=the|i|my|this)")
 _FAULTS_IT = _compile(
     r"\A\W*(?:(?:but|however|which|that|this|it|one|move|is|was|'s|would|will|be|looks|seems|a|an"
-    rf"|too|very|clearly|just|here|\w+ly)\b\W*)*(?:{_FAULT}|{_NEGATION}\W*\Z"
-    rf"|(?:not|\w+n't) (?:be )?(?:a |an |the |my )?(?:good|wise|work|win|legal|{_BEST}|{_NOUN}))"
+    rf"|hmm|too|very|clearly|just|here|\w+ly)\b\W*)*(?:{_FAULT}|{_NEGATION}\W*\Z"
+    r"|(?:no|not|\w+n't) (?:be )?(?:a |an |the |my )?"
+    rf"(?:good|wise|work|win|legal|{_BEST}|{_NOUN}))"
     r"(?! (?:only|nothing|no|less|least|the least|fewer|card)\b)"
 )
 _AVOIDS_SOMETHING = _compile(r"\b(?:avoids|avoiding|avoid (?!it|th))")
@@ -151,7 +153,8 @@ _WAVERS = _compile(
 _NAMES_A_CHOICE = _compile(
     rf"{_I}{_WILL} (?={_VERB})"
     rf"|(?:^|[.!?] |\b(?:my|final|best|real|actual) ) ?{_NOUN}(?: is:?|:)\s*"
-    r"|\b(?:actually|instead|rather|make (?:that|it)|switch(?:ing)? to|going with|really it's)[,:]? "
+    r"|\b(?:actually|instead|rather|make (?:that|it)|switch(?:ing)? to|going with"
+    r"|really it's)[,:]? "
     r"|^(?=\w[^\n]{1,20}\s{0,9}\Z)"
     rf"|(?:^|[.!?,] |\b(?:but|so) )(?=(?:[^\s.]{{1,12}} ){{1,5}}(?:is (?:the )?{_BEST}|it is\b"
     rf"|is (?:the|my) {_NOUN}|instead\b(?! of)))"
@@ -267,7 +270,7 @@ def takes_back(after: str) -> bool:
     after = after.lower()
     sentences = [each for each in _SENTENCE_END.split(after[:NEARBY]) if has_words(each)]
     # Further on, "that would lose" may be about anything.
-    if sentences and re.match(rf"\W*(?:that|this|it|{_CONTRAST})\b", sentences[0]):
+    if sentences and re.match(rf"\W*(?:that|this|it|hmm|{_CONTRAST})\b", sentences[0]):
         return _faults(sentences[0]) or bool(_TAKES_BACK.search(after))
     return bool(_TAKES_BACK.search(after))
 
