@@ -13,6 +13,7 @@ from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.names import doubt_about_name
+from gin_eval.providers.prices import reports_cost
 from gin_eval.providers.routes import route_of
 from gin_eval.stats.phrases import counted, dollars, labelled
 
@@ -59,7 +60,7 @@ def _doubts(endpoint: Endpoint, calling: bool) -> list[str]:
     doubts = [] if calling else [f"{name} is not set." for name in missing_variables(config)]
     if doubt := doubt_about_name(config, datetime.now(UTC).date()):
         doubts.append(doubt)
-    if price_of(endpoint) is None:
+    if price_of(endpoint) is None and not reports_cost(config):
         doubts.append(
             f"no price is known for {config.model}, so no budget can cap it. Check the name, or "
             "give `price: {input_per_million: X, output_per_million: Y}`."

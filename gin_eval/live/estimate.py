@@ -13,6 +13,17 @@ from gin_eval.live.preflight import price_of
 from gin_eval.play.plan import GamePlan
 from gin_eval.play.review import Review
 from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.routes import route_of
+
+# By provider and service tier, as a multiple of the standard price. Groq's flex is no cheaper.
+_TIER_FACTORS = {
+    ("openai", "flex"): 0.5,
+    ("openai", "priority"): 2.0,
+    ("gemini", "flex"): 0.5,
+    ("gemini", "priority"): 1.8,
+    ("vertex_ai", "flex"): 0.5,
+    ("vertex_ai", "priority"): 1.8,
+}
 
 
 @dataclass
@@ -102,11 +113,20 @@ def _add_game(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -
     need.seconds += seconds
     need.tokens += calls * [tokens.input + tokens.output for tokens in habits.tokens]
     need.bases[habits.basis] = None
-    if (price := price_of(endpoint)) and need.dollars is not None:
-        need.dollars += calls * [price.cost(tokens) for tokens in habits.tokens]
+    per_call = _dollars_per_call(endpoint, habits)
+    if per_call is not None and need.dollars is not None:
+        need.dollars += calls * per_call
     else:
         need.dollars = None
     return seconds
+
+
+def _dollars_per_call(endpoint: Endpoint, habits: Habits) -> Span | None:
+    price, route = price_of(endpoint), route_of(endpoint.config)
+    if price is None:  # Some providers report each call's cost themselves.
+        return None if habits.billed_per_call is None else np.full(3, habits.billed_per_call)
+    tier = (route.provider if route else "", endpoint.config.service_tier or "")
+    return np.array([price.cost(tokens) * _TIER_FACTORS.get(tier, 1) for tokens in habits.tokens])
 
 
 def _least_seconds(need: Need, endpoint: Endpoint) -> Span:

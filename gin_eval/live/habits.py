@@ -57,6 +57,8 @@ class Habits:
     """Of one call: low, likely and high."""
     seconds_per_call: Span
     basis: str
+    billed_per_call: float | None = None
+    """What its measured calls cost on average, if that is known of them all."""
     is_guess: bool = False
     """Nothing tells how much it writes."""
 
@@ -115,6 +117,7 @@ def _from_games(games: list[list[Call]]) -> Habits:
         seconds * np.array(_LATENCY_DRIFT),
         f"From {counted(len(games), 'recorded game')}: {lengths[1]:.0f} calls a game, "
         f"{tokens.input:,} tokens in and {tokens.output:,} out, and {seconds:.1f} s a call.",
+        _mean_cost(calls),
     )
 
 
@@ -134,6 +137,7 @@ def _from_calls(endpoint: Endpoint, table: Table, calls: list[Call]) -> Habits:
         f"From {len(calls):,} calls in unfinished games: {prompt:,.0f} tokens in and "
         f"{replies[1]:,.0f} out, and {seconds:.1f} s a call. "
         f"Assumed: {decisions:.0f} calls a game as between bots.",
+        _mean_cost(calls),
     )
 
 
@@ -168,6 +172,11 @@ def _mean_tokens(calls: list[Call]) -> Tokens:
     return Tokens(
         **{k: round(fmean(getattr(c.tokens, k) for c in calls)) for k in Tokens.model_fields}
     )
+
+
+def _mean_cost(calls: list[Call]) -> float | None:
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    return fmean(costs) if len(costs) == len(calls) else None
 
 
 def _around(sample: Sequence[int]) -> Span:

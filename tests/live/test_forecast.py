@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from gin_eval.fake_provider import Answer
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.names import doubt_about_name
 from tests.project import SIMPLE, model
@@ -44,6 +45,25 @@ def test_what_the_file_states_narrows_the_estimate_and_changes_no_game(project, 
     project.pytest("evals")
     project.eval_file(*players)
     project.pytest("evals", "--gin-offline")
+
+
+@pytest.mark.parametrize(("served_as", "factor"), [("openai/m", 0.5), ("groq/m", 1)])
+def test_flex_halves_the_estimate_where_it_halves_the_bill(project, fake, served_as, factor):
+    costs = []
+    for config in ({}, {"service_tier": "flex"}):
+        project.eval_file(model(fake.url, "M", served_as, price=DEAR, llm_config=config), SIMPLE)
+        costs.append(figures(estimated(project))[0])
+    assert costs[1] == pytest.approx(factor * costs[0], abs=0.01)
+
+
+def test_a_cost_that_the_provider_reports_prices_the_rest(project, fake):
+    usage = {"prompt_tokens": 900, "completion_tokens": 5, "total_tokens": 905, "cost": 0.25}
+    choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "?"}}
+    fake.script = lambda _: Answer(body={"model": "x/m", "choices": [choice], "usage": usage})
+    project.eval_file(model(fake.url, "M", "openrouter/x/m", price=None), SIMPLE, seeds=range(3))
+    assert "no price is known" not in project.cli("check").text
+    project.pytest("evals", "-k", "seed0")
+    assert figures(estimated(project))[0] == pytest.approx(2 * 0.25 * len(fake.requests))
 
 
 def test_an_estimate_for_a_player_that_is_not_there_is_refused(project, fake):
