@@ -7,7 +7,7 @@ opt_in: true
 budget_usd: 400
 defaults:
   # Some of these models reason only when asked, and `high` is the level that all five have.
-  llm_config: {temperature: 1.0, reasoning_effort: high, max_tokens: 32768}
+  llm_config: {temperature: 1.0, reasoning_effort: high, max_tokens: 32768, stream: true}
   harness_config:   # 20 minutes a call, so that long thinking loses no game
     turn_timeout_ms: 1200000
     retry_timeout_ms: 1200000

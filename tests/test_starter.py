@@ -85,13 +85,13 @@ def test_check_names_the_line_and_warns_without_calling(project, fake):
     assert not fake.requests
 
 
-def test_check_calls_each_model_once_and_says_what_is_wrong(project, fake):
+def test_check_tries_each_setting_once_and_says_what_is_wrong(project, fake):
     refusals = {"typo": Answer("no such model", status=404), "locked": Answer("no", status=401)}
     fake.script = lambda request: refusals.get(request.model)
     good = model(fake.url, "good")
     project.eval_file(good, opponents=[SIMPLE], sweep={"temperature": [0, 1]})
     assert "answered by good (fake)" in project.cli("check", "--call").text
-    assert len(fake.requests) == 1
+    assert [request.body["temperature"] for request in fake.requests] == [0, 1]
 
     locked = model(fake.url, "locked", llm_config={"api_key": "sk-never-shown-0123456789"})
     project.eval_file(good, model(fake.url, "typo"), locked)

@@ -152,8 +152,7 @@ def _unmeasured(endpoint: Endpoint, table: Table, stated: CallSize) -> Habits:
         replies = [stated.reply_tokens] * 3
         given.append(f"{stated.reply_tokens:,} tokens out")
     if stated.seconds_per_call is None:
-        is_flex = endpoint.config.service_tier == "flex"
-        seconds = _SECONDS_PER_FLEX_CALL if is_flex else _SECONDS_PER_CALL
+        seconds = _SECONDS_PER_FLEX_CALL if endpoint.config.is_flex else _SECONDS_PER_CALL
         assumed.append(f"{seconds[0]:g} to {seconds[2]:g} s a call")
     else:
         seconds = (stated.seconds_per_call,) * 3

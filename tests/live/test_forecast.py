@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
+import yaml
 
 from gin_eval.fake_provider import Answer
 from gin_eval.providers.config import LlmConfig
@@ -123,6 +124,18 @@ def test_shipped_files_have_listed_names_and_budgets_that_cover_their_estimates(
     assert "Warning" not in said
     for served_as in re.findall(r"^[^#\n]*\{model: ([^,}]+)", text, re.M):
         assert doubt_about_name(LlmConfig(model=served_as), date(2026, 12, 27)) is None
+
+
+def test_all_five_frontier_models_take_the_files_settings(project, fake):
+    fields = yaml.safe_load((ROOT / "evals/frontier_rps.yaml").read_text())
+    fields["defaults"]["llm_config"]["api_base"] = fake.url
+    fields |= {"seeds": [1], "rules": {"max_rounds": 1}, "opponents": fields["opponents"][:1]}
+    project.write("evals/study.yaml", yaml.safe_dump(fields))
+    project.pytest("evals/study.yaml")
+    assert len({request.model for request in fake.requests}) == 5
+    assert all(request.stream and "high" in str(request.body) for request in fake.requests)
+    assert not any(call["failure"] for call in project.calls())
+    assert project.results()["run"]["warnings"] == []
 
 
 def test_check_doubts_a_hosted_name_that_is_unlisted_or_retired(project, fake):

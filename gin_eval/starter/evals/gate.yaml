@@ -7,7 +7,7 @@ players:
   # - {type: llm, name: Candidate, llm_config: {model: gpt-5.2}}
   # - {type: llm, name: Baseline, llm_config: {model: gpt-5.1}}
 defaults:   # merged into every model
-  llm_config: {reasoning_effort: low}
+  llm_config: {reasoning_effort: low, stream: true}
   harness_config:   # 20 minutes a call, so that long thinking loses no game
     turn_timeout_ms: 1200000
     retry_timeout_ms: 1200000

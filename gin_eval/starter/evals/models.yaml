@@ -26,7 +26,7 @@ players:
   #   price: {input_per_million: 0, output_per_million: 0}   # needed where LiteLLM lists none
 defaults:   # merged into every model
   # Some models reason only when asked, so ask all alike. Remove it for one that cannot reason.
-  llm_config: {temperature: 1.0, reasoning_effort: low}
+  llm_config: {temperature: 1.0, reasoning_effort: low, stream: true}
   harness_config:   # 20 minutes a call, so that long thinking loses no game
     turn_timeout_ms: 1200000
     retry_timeout_ms: 1200000
