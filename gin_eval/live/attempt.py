@@ -30,7 +30,6 @@ class Attempt:
     queued: bool = False
     """The provider was hanging or queueing."""
     abandoned: bool = False
-    probe_dollars: float = 0.0
     interactions: list[Interaction] | None = None
 
 
@@ -76,7 +75,7 @@ async def attempt(request: Request, answers_so_far: Callable[[], int]) -> Attemp
                 call, limit + client.FLEX_QUEUE_SECONDS, watch, signs_of_life
             )
             result.queued = not call.done()
-        elif call.done() or await _model_is_slow(call, request, progress, watch, result):
+        elif call.done() or await _model_is_slow(call, request, progress, watch):
             result.charged_seconds = min(watch.seconds, limit)
         else:
             result.queued = True
@@ -116,11 +115,7 @@ def _start(call: Awaitable[Reply]) -> "asyncio.Task[Reply | ProviderError]":
 
 
 async def _model_is_slow(
-    call: "asyncio.Task[Any]",
-    request: Request,
-    progress: wire.Progress,
-    watch: _Stopwatch,
-    result: Attempt,
+    call: "asyncio.Task[Any]", request: Request, progress: wire.Progress, watch: _Stopwatch
 ) -> bool:
     """Whether a call that has passed its limit is late through the model's own doing."""
     limit = request.time_limit_ms / 1000
@@ -132,7 +127,7 @@ async def _model_is_slow(
     if progress.began and not await _grows(lambda: progress.received, patience, call, watch):
         return False
     # A stream that starts only now was in a queue.
-    return await _probe_overtakes(call, request, watch, result) and not progress.events
+    return await _probe_overtakes(call, request, watch) and not progress.events
 
 
 async def _grows(
@@ -147,9 +142,7 @@ async def _grows(
     return count() > before and not call.done() and not watch.slept
 
 
-async def _probe_overtakes(
-    call: "asyncio.Task[Any]", request: Request, watch: _Stopwatch, result: Attempt
-) -> bool:
+async def _probe_overtakes(call: "asyncio.Task[Any]", request: Request, watch: _Stopwatch) -> bool:
     """Whether a tiny request is answered promptly while the late call is still open.
 
     The call stays open because cancelling it could empty the very queue that delayed it.
@@ -163,9 +156,8 @@ async def _probe_overtakes(
         )
     finally:
         unanswered = probe.cancel()
-    if unanswered or not isinstance(answer := probe.result(), Reply):
+    if unanswered or not isinstance(probe.result(), Reply):
         return False
-    result.probe_dollars = answer.cost_usd or 0.0
     return not call.done() and not watch.slept
 
 
