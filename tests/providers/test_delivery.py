@@ -193,14 +193,13 @@ def test_a_trial_sends_a_games_settings(fake):
     assert json.loads(tried.outcome.text)["action"]["move"] in ("left", "right")
 
 
-@each_stream
-def test_no_library_warns_when_pytest_has_swapped_the_filters(run, fake, name):
+def test_no_library_warns_when_pytest_has_swapped_the_filters(run, fake):
     def swap_filters(_):
         warnings.simplefilter("always")
-        return Answer(thinking=0.01, reasoning_tokens=5)
+        return Answer(quirk="content_parts")
 
     async def call_and_log():
-        await client.complete(served_by(fake, name), MESSAGES, None, TOOL)
+        await client.complete(served_by(fake), MESSAGES, None)
         await asyncio.sleep(0.05)
 
     fake.script = swap_filters
