@@ -58,7 +58,7 @@ def _openai(request: Request, body: Body) -> Stream:
 
 
 def _responses(_: Request, body: Body) -> Stream:
-    begun = body | {"status": "in_progress", "incomplete_details": None}
+    begun: Body = body | {"status": "in_progress", "incomplete_details": None}
     begun |= {"output": [], "usage": None}
     opening = [{"type": f"response.{s}", "response": begun} for s in ("created", "in_progress")]
     rest: list[Body] = []
