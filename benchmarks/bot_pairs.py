@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from gin_eval.files import write_atomically
+from gin_eval.common.files import write_atomically
+from gin_eval.common.naming import digest
+from gin_eval.engine.loop import play
+from gin_eval.engine.plan import GamePlan, Table
 from gin_eval.games.gin_rummy import GinRummy
 from gin_eval.games.protocol import Forfeit, Step
-from gin_eval.naming import digest
-from gin_eval.play.loop import play
-from gin_eval.play.plan import GamePlan, Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.prompts import built_in_prompts
-from gin_eval.records import Conditions
+from gin_eval.results.records import Conditions
 
 CACHE = Path(tempfile.gettempdir()) / "gin-eval-bot-pairs"
 TABLE = Table("gin_rummy", Conditions(), built_in_prompts(GinRummy))

@@ -7,9 +7,9 @@ from collections.abc import Callable
 import pyspiel
 from gin_rummy_checks import play
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy.cards import DECK, mask_of
 from gin_eval.games.gin_rummy.melds import deadwood
-from gin_eval.randomness import Rng
 
 TARGET = 1.5
 ROUNDS = 3

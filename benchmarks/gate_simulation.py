@@ -14,10 +14,10 @@ from scipy.stats import binom
 
 from gin_eval.games.gin_rummy import GinRummy, Rules
 from gin_eval.games.metrics import Tally
+from gin_eval.gate.sequential import SequentialTest
+from gin_eval.gate.verdict import seeds_for
+from gin_eval.results.gate import GateSettings
 from gin_eval.stats.evidence import weigh
-from gin_eval.stats.gate import seeds_for
-from gin_eval.stats.gate_models import GateSettings
-from gin_eval.stats.gate_sequence import SequentialTest
 
 GATES, MOST_SEEDS = 4000, 1000
 SETTINGS = GateSettings(candidate="candidate", baseline="baseline")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules
 from gin_eval.games.gin_rummy.expert.policy import best_actions
 from gin_eval.games.protocol import Outcome, Step
-from gin_eval.randomness import Rng
 
 GAME = GinRummy(Rules())
 AT_ONCE = 100

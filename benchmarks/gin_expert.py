@@ -9,8 +9,8 @@ import time
 
 from gin_arena import GAME, Entrant, games
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import mistakes
-from gin_eval.randomness import Rng
 from gin_eval.stats.intervals import score_interval
 
 FIRST_SEED = 9_000_001

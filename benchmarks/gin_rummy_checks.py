@@ -4,11 +4,11 @@ import sys
 
 import pyspiel
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules
 from gin_eval.games.gin_rummy.cards import DECK, mask_of
 from gin_eval.games.gin_rummy.melds import deadwood
 from gin_eval.games.protocol import Outcome
-from gin_eval.randomness import Rng
 
 HANDS = 100_000
 PAIRS = 1_000

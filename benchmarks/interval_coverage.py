@@ -13,7 +13,7 @@ from bot_pairs import HALF_WAY, HOPELESS, PAIRS, PATIENT, TWIN, WEAK, WORSE, pop
 from scipy.special import expit, ndtr, ndtri
 
 from gin_eval.games.metrics import Tally
-from gin_eval.records import GameRecord, SeatRecord, Versions
+from gin_eval.results.records import GameRecord, SeatRecord, Versions
 from gin_eval.stats.evidence import Evidence, weigh
 from gin_eval.stats.intervals import mean_interval
 from gin_eval.stats.matchups import head_to_head

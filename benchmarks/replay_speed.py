@@ -20,10 +20,10 @@ import vcr
 from gin_eval import fake_provider
 from gin_eval.cassettes.calls import Call
 from gin_eval.cassettes.format import Recording, write_cassette
-from gin_eval.cassettes.shelf import Shelf
+from gin_eval.cassettes.store import CassetteStore
+from gin_eval.engine.loop import play
 from gin_eval.evalfile.study import load_study
 from gin_eval.fake_provider.play import reply_to
-from gin_eval.play.loop import play
 from gin_eval.providers.library import litellm
 
 TARGET_SECONDS, TARGET_GROWTH = 60, 12
@@ -81,7 +81,7 @@ def write_game(folder, real_call, exchange, index):
         return call
 
     asyncio.run(play(plan, ask))
-    path = Shelf(folder / "cassettes", "default").cassette(plan.stem)
+    path = CassetteStore(folder / "cassettes", "default").cassette(plan.stem)
     write_cassette(path, Recording(identity=plan.identity, calls=calls), exchanges)
     return len(calls)
 

@@ -9,8 +9,8 @@ import time
 
 import pyspiel
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.rps.expert import Expert
-from gin_eval.randomness import Rng
 
 THROWS = 1000  # Greenberg corrupts memory when told of fewer.
 PLAYERS = {"expert": "expert", "greenberg": "Greenberg", "iocainebot": "Iocaine Powder"}

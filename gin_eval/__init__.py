@@ -3,7 +3,9 @@
 The names here, with `gin_eval.conformance.check_game`, are the public Python API.
 """
 
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.randomness import Rng
+from gin_eval.common.settings import Settings
 from gin_eval.games.metrics import Landmark, Metric, Spotlight, Tally, Trait
 from gin_eval.games.protocol import (
     Action,
@@ -18,11 +20,9 @@ from gin_eval.games.protocol import (
     UnreadableActionError,
 )
 from gin_eval.players.protocol import Decision, PlayerSpec, Seat
-from gin_eval.randomness import Rng
-from gin_eval.records import GameRecord
-from gin_eval.saved_run import SavedRun
-from gin_eval.settings import Settings
-from gin_eval.stats.models import Results
+from gin_eval.results.models import Results
+from gin_eval.results.records import GameRecord
+from gin_eval.results.saved_run import SavedRun
 
 __all__ = [
     "Action",

@@ -7,17 +7,17 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from gin_eval.cassettes.calls import Call, Request
+from gin_eval.common.randomness import Rng
+from gin_eval.engine.loop import play
+from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.record import record_of
 from gin_eval.games.protocol import Action, Forfeit, Game, IllegalActionError, Outcome, State, View
 from gin_eval.games.registry import game_type
-from gin_eval.play.loop import play
-from gin_eval.play.plan import GamePlan, Table
-from gin_eval.play.record import record_of
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import built_in_prompts
 from gin_eval.players.replies import read_reply
-from gin_eval.randomness import Rng
-from gin_eval.records import Conditions, GameRecord
+from gin_eval.results.records import Conditions, GameRecord
 
 Moves = dict[int, Action | Forfeit]
 

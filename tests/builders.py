@@ -1,10 +1,10 @@
 """Game records and run summaries for tests, with no game played."""
 
+from gin_eval.common.settings import Settings
 from gin_eval.games.metrics import Metric
 from gin_eval.games.protocol import Game
-from gin_eval.records import Conditions, GameRecord, SeatRecord, Versions
-from gin_eval.run_summary import RunSummary
-from gin_eval.settings import Settings
+from gin_eval.results.records import Conditions, GameRecord, SeatRecord, Versions
+from gin_eval.results.run_summary import RunSummary
 
 
 class DartsRules(Settings):
@@ -42,7 +42,7 @@ class Darts(Game):
 
 
 def install_darts(monkeypatch):
-    monkeypatch.setattr("gin_eval.records.game_type", {"darts": Darts}.__getitem__)
+    monkeypatch.setattr("gin_eval.results.records.game_type", {"darts": Darts}.__getitem__)
 
 
 def game_record(first, second, winner, *, seed=1, game="darts", seats=None, **fields):

@@ -2,7 +2,7 @@ import pytest
 
 from gin_eval.cassettes.format import read_cassette
 from gin_eval.cassettes.journal import Journal, read_journal
-from gin_eval.errors import RecordingError
+from gin_eval.common.errors import RecordingError
 
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 4096\n"
 

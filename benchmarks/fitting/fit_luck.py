@@ -13,11 +13,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions
 from gin_eval.games.gin_rummy.luck import Table, is_deal, value
 from gin_eval.games.gin_rummy.luck.features import Positions, describe
 from gin_eval.games.protocol import Step
-from gin_eval.randomness import Rng
 
 GAME = GinRummy(Rules())
 FIRST_SEED = 7_000_000_000

@@ -9,18 +9,18 @@ import tempfile
 import time
 from pathlib import Path
 
-from gin_eval.cassettes.shelf import DEFAULT_RUN, Shelf
+from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
+from gin_eval.engine.loop import PlayedGame
+from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.record import record_of
+from gin_eval.engine.replay import replay
 from gin_eval.games.gin_rummy import GinRummy, style
 from gin_eval.games.metrics import Landmark
 from gin_eval.games.protocol import Step
-from gin_eval.play.loop import PlayedGame
-from gin_eval.play.plan import GamePlan, Table
-from gin_eval.play.record import record_of
-from gin_eval.play.replay import replay
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.prompts import built_in_prompts
-from gin_eval.records import Conditions
-from gin_eval.run_summary import RunSummary
+from gin_eval.results.records import Conditions
+from gin_eval.results.run_summary import RunSummary
 from gin_eval.stats.results import summarise
 
 # Far from the seeds that evals use.
@@ -43,13 +43,13 @@ def measuring_seconds(played: PlayedGame) -> float:
     return time.process_time() - start
 
 
-def measure(bot: str, pairs: int, shelf: Shelf) -> tuple[Landmark, float]:
+def measure(bot: str, pairs: int, store: CassetteStore) -> tuple[Landmark, float]:
     """The bot's landmark, and the milliseconds that measuring took in each game."""
     player = BotSpec(type="bot", name=bot, bot=bot)
     records, measuring, start = [], 0.0, time.process_time()
     for seed in range(FIRST_SEED, FIRST_SEED + pairs):
         for seating in ((player, OPPONENT), (OPPONENT, player)):
-            played = replay(GamePlan(TABLE, seed, seating), shelf)
+            played = replay(GamePlan(TABLE, seed, seating), store)
             measuring += measuring_seconds(played)
             records.append(record_of(played))
     in_all = time.process_time() - start - measuring
@@ -72,8 +72,8 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, default=250)
     pairs = parser.parse_args().pairs
     with tempfile.TemporaryDirectory() as folder:
-        shelf = Shelf(Path(folder), DEFAULT_RUN)
-        measured = [measure(bot, pairs, shelf) for bot in GinRummy.bots]
+        store = CassetteStore(Path(folder), DEFAULT_RUN)
+        measured = [measure(bot, pairs, store) for bot in GinRummy.bots]
     landmarks = [landmark._asdict() for landmark, _ in measured]
     Path(str(style.LANDMARKS_FILE)).write_text(json.dumps(landmarks, indent=2) + "\n")
     if max(milliseconds for _, milliseconds in measured) > MOST_MS_A_GAME:

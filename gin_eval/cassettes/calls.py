@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
+from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Action
-from gin_eval.naming import digest
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.shape import Shape
-from gin_eval.records import Tokens
+from gin_eval.results.records import Tokens
 
 Message = dict[str, str]
 

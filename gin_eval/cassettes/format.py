@@ -11,9 +11,9 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from gin_eval.cassettes.calls import Call
-from gin_eval.errors import RecordingError, check_format
-from gin_eval.files import write_atomically
-from gin_eval.naming import digest
+from gin_eval.common.errors import RecordingError, check_format
+from gin_eval.common.files import write_atomically
+from gin_eval.common.naming import digest
 
 FORMAT_VERSION = 1
 _VCRPY_FORMAT_VERSION = 1

@@ -16,8 +16,8 @@ from gin_eval.cassettes.format import (
     reporting_damage,
     write_cassette,
 )
-from gin_eval.errors import check_format
-from gin_eval.files import write_atomically
+from gin_eval.common.errors import check_format
+from gin_eval.common.files import write_atomically
 
 
 def read_journal(path: Path) -> tuple[Recording, list[Interaction]]:

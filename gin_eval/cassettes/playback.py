@@ -11,7 +11,7 @@ from gin_eval.cassettes.calls import Call, Message, Request
 from gin_eval.cassettes.format import Identity, Recording
 from gin_eval.cassettes.questions import Question
 from gin_eval.cassettes.spellings import current_spelling
-from gin_eval.errors import RecordingError
+from gin_eval.common.errors import RecordingError
 
 _DIFF_LINES = 30
 

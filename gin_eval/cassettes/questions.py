@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from gin_eval.cassettes.calls import Call, Message
-from gin_eval.errors import UnfinishedError
+from gin_eval.common.errors import UnfinishedError
+from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Action, View
-from gin_eval.naming import digest
 
 HUMAN = "human"
 """A person's `type` of player."""

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from gin_eval.secrets import hide, scrub, url_without_secrets
+from gin_eval.common.secrets import hide, scrub, url_without_secrets
 
 Interaction = dict[str, Any]
 

@@ -15,8 +15,8 @@ from gin_eval.cli import (
     report,
     schema,
 )
-from gin_eval.errors import GinEvalError
-from gin_eval.naming import printable
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.naming import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("init")(init.init)

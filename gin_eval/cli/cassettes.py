@@ -10,21 +10,21 @@ from filelock import Timeout
 from typer import Argument, Option
 
 from gin_eval.cassettes.calls import Call
-from gin_eval.cassettes.shelf import (
+from gin_eval.cassettes.store import (
     DEFAULT_RUN,
     JOURNAL_SUFFIX,
     REVIEW_PREFIX,
-    Shelf,
+    CassetteStore,
     read_recording,
 )
+from gin_eval.cli.audit import audit
 from gin_eval.cli.common import Cassettes, Evals, Run, load_evals, say
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.phrases import counted
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.study import Study
-from gin_eval.gating import run_recorded
-from gin_eval.play.audit import audit
-from gin_eval.records import games_digest
-from gin_eval.stats.phrases import counted
+from gin_eval.gate.schedule import run_recorded
+from gin_eval.results.records import games_digest
 
 app = typer.Typer(no_args_is_help=True, help="Look at, check and tidy recordings.")
 
@@ -35,8 +35,8 @@ def list_recordings(
     run: Annotated[str | None, Option("--run", "--gin-run", help="Default: all runs.")] = None,
 ) -> None:
     """One line for each recording, finished or not."""
-    for name in [run] if run else Shelf(cassettes, DEFAULT_RUN).runs() or [DEFAULT_RUN]:
-        for path in _recordings(Shelf(cassettes, name)):
+    for name in [run] if run else CassetteStore(cassettes, DEFAULT_RUN).runs() or [DEFAULT_RUN]:
+        for path in _recordings(CassetteStore(cassettes, name)):
             try:
                 state = "unfinished, " if path.suffix == JOURNAL_SUFFIX else ""
                 say(f"{path}  {state}{_totals(read_recording(path).calls)}")
@@ -66,20 +66,20 @@ def verify(
     evals: Evals = None, cassettes: Cassettes = Path("cassettes"), run: Run = DEFAULT_RUN
 ) -> None:
     """Replay every cassette of a run, and print the digest that its report shows."""
-    shelf = Shelf(cassettes, run)
-    study = with_people(load_evals(evals), shelf) if evals or Path("evals").is_dir() else Study()
-    plans = {shelf.cassette(plan.stem): plan for plan in study.recordable()}
+    store = CassetteStore(cassettes, run)
+    study = with_people(load_evals(evals), store) if evals or Path("evals").is_dir() else Study()
+    plans = {store.cassette(plan.stem): plan for plan in study.recordable()}
     sound: dict[str, str] = {}
     reviews = faults = 0
-    for path in _recordings(shelf):
+    for path in _recordings(store):
         try:
             if path.suffix == JOURNAL_SUFFIX:
                 say(f"{path} is unfinished: {_totals(read_recording(path).calls)}")
             elif path.name.startswith(REVIEW_PREFIX):
-                audit(path, plans.get(path), shelf)
+                audit(path, plans.get(path), store)
                 reviews += 1
             else:
-                sound.update([audit(path, plans.get(path), shelf)])
+                sound.update([audit(path, plans.get(path), store)])
         except GinEvalError as error:
             say(str(error))
             faults += 1
@@ -87,8 +87,8 @@ def verify(
     if faults:
         raise typer.Exit(1)
     if study.files:
-        counted = {p.id for case in study.cases() if case.is_recorded(shelf) for p in case.plans}
-        counted |= {game.id for gate in study.gates() for game in run_recorded(gate, shelf)[0]}
+        counted = {p.id for case in study.cases() if case.is_recorded(store) for p in case.plans}
+        counted |= {game.id for gate in study.gates() for game in run_recorded(gate, store)[0]}
         sound = {id: replies for id, replies in sound.items() if id in counted}
     scope = "that the eval files count" if study.files else "in this run"
     say(f"Digest of the {len(sound):,} recorded games {scope}: {games_digest(sound) or 'none'}")
@@ -102,25 +102,25 @@ def prune(
     delete: Annotated[bool, Option("--delete", "--yes", help="Delete what is listed.")] = False,
 ) -> None:
     """List a run's recordings that no eval file asks for. Only --delete removes them."""
-    shelf, study = Shelf(cassettes, run), load_evals(evals)
+    store, study = CassetteStore(cassettes, run), load_evals(evals)
     if any(gate.settings.baseline_run == run for gate in study.gates()):
         raise GinEvalError(f"The run {run} is a gate's baseline, which cannot be bought again.")
-    wanted = {plan.stem for plan in with_people(study, shelf).recordable()}
-    wanted |= set(map(shelf.stem, shelf.peoples_recordings()))  # No money buys these again.
-    unused = [path for path in _recordings(shelf) if shelf.stem(path) not in wanted]
+    wanted = {plan.stem for plan in with_people(study, store).recordable()}
+    wanted |= set(map(store.stem, store.peoples_recordings()))  # No money buys these again.
+    unused = [path for path in _recordings(store) if store.stem(path) not in wanted]
     for path in unused:
         say(str(path))
     files = ", ".join(file.label for file in study.files.values())
     say(f"{counted(len(unused), 'recording')} not asked for by {files}.")
     if delete:
-        say(f"Deleted {sum(_delete(shelf, path) for path in unused):,}.")
+        say(f"Deleted {sum(_delete(store, path) for path in unused):,}.")
     elif unused:
         say("Nothing was deleted. They were paid for: add --delete if you are sure.")
 
 
-def _delete(shelf: Shelf, path: Path) -> bool:
+def _delete(store: CassetteStore, path: Path) -> bool:
     try:
-        with shelf.lock(shelf.stem(path)):
+        with store.lock(store.stem(path)):
             path.unlink()
     except Timeout:
         say(f"Kept {path}: it is being played.")
@@ -128,11 +128,11 @@ def _delete(shelf: Shelf, path: Path) -> bool:
     return True
 
 
-def _recordings(shelf: Shelf) -> list[Path]:
-    if not shelf.folder.is_dir():
-        others = f" Its runs are: {', '.join(shelf.runs())}." if shelf.runs() else ""
-        raise GinEvalError(f"{shelf.root} holds no run named {shelf.run}.{others}")
-    return shelf.recordings()
+def _recordings(store: CassetteStore) -> list[Path]:
+    if not store.folder.is_dir():
+        others = f" Its runs are: {', '.join(store.runs())}." if store.runs() else ""
+        raise GinEvalError(f"{store.root} holds no run named {store.run}.{others}")
+    return store.recordings()
 
 
 def _totals(calls: list[Call]) -> str:

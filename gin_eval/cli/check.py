@@ -6,16 +6,16 @@ from typing import Annotated
 import typer
 
 from gin_eval.cli.common import Evals, load_evals, say
+from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.evalfile.study import EvalFile
-from gin_eval.live.preflight import price_of
-from gin_eval.live.trial import Trial, try_models
 from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.names import doubt_about_name
 from gin_eval.providers.prices import reports_cost
 from gin_eval.providers.routes import route_of
-from gin_eval.stats.phrases import counted, dollars, labelled
+from gin_eval.runner.preflight import price_of
+from gin_eval.runner.trial import Trial, try_models
 
 Call = Annotated[
     bool, typer.Option("--call", help="Make one tiny call to each model. It is not recorded.")

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 from pydantic import TypeAdapter, ValidationError
 
-from gin_eval.cassettes.shelf import DEFAULT_RUN
-from gin_eval.errors import EvalFileError, GinEvalError
+from gin_eval.cassettes.store import DEFAULT_RUN
+from gin_eval.common.errors import EvalFileError, GinEvalError
+from gin_eval.common.naming import printable
+from gin_eval.common.settings import RunName
 from gin_eval.evalfile.study import Study, load_study
-from gin_eval.naming import printable
-from gin_eval.saved_run import SavedRun
-from gin_eval.settings import RunName
+from gin_eval.results.saved_run import SavedRun
 
 Cassettes = Annotated[
     Path, typer.Option("--cassettes", "--gin-cassettes", help="The folder of recordings.")

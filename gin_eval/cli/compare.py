@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument
 
-from gin_eval.cassettes.shelf import DEFAULT_RUN
+from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, say
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
 from gin_eval.report.comparison import comparison_lines
-from gin_eval.saved_run import GAMES_FILE, read_games
+from gin_eval.results.saved_run import GAMES_FILE, read_games
 from gin_eval.stats import comparison
 
 Source = Annotated[str, Argument(help="A run's name, a folder of reports, or a games.jsonl.")]

@@ -8,14 +8,14 @@ from typing import Annotated
 import typer
 from typer import BadParameter, Option
 
-from gin_eval.cassettes.shelf import DEFAULT_RUN
+from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, Run, saved_run, say
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.phrases import counted
 from gin_eval.export.chat import Selection, write_chats
 from gin_eval.export.tables import write_tables
-from gin_eval.records import GameRecord
-from gin_eval.saved_run import GAMES_FILE, SavedRun
-from gin_eval.stats.phrases import counted
+from gin_eval.results.records import GameRecord
+from gin_eval.results.saved_run import GAMES_FILE, SavedRun
 
 app = typer.Typer(no_args_is_help=True, help="Export the games of a report.")
 

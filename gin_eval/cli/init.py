@@ -9,8 +9,8 @@ from typing import Annotated
 from typer import Argument
 
 from gin_eval.cli.common import eval_files_in, say
+from gin_eval.common.files import write_atomically
 from gin_eval.evalfile.json_schema import schema_text
-from gin_eval.files import write_atomically
 
 STARTER = files("gin_eval") / "starter"
 # A new pytest.ini would hide the settings in any of these.

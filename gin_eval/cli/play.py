@@ -8,17 +8,17 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from gin_eval.cassettes.shelf import DEFAULT_RUN, Shelf
+from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.cli.common import Cassettes, Run, check_run_name, load_evals
+from gin_eval.cli.terminal_game.next_game import find_rival, next_game
+from gin_eval.cli.terminal_game.screen import Screen
+from gin_eval.cli.terminal_game.sitting import sit_down
+from gin_eval.common.naming import printable, slug
+from gin_eval.engine.loop import PlayedGame
 from gin_eval.evalfile.people import find_person
 from gin_eval.evalfile.study import EvalFile
-from gin_eval.live.preflight import DEFAULT_BUDGET_USD, DEFAULT_POT
-from gin_eval.naming import printable, slug
-from gin_eval.play.loop import PlayedGame
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.terminal_game.next_game import find_rival, next_game
-from gin_eval.terminal_game.screen import Screen
-from gin_eval.terminal_game.sitting import sit_down
+from gin_eval.runner.preflight import DEFAULT_BUDGET_USD, DEFAULT_POT
 
 
 def play(
@@ -40,20 +40,20 @@ def play(
     run: Run = DEFAULT_RUN,
 ) -> None:
     """Play one game in the terminal. Quit at any time: the same command resumes."""
-    study, shelf = load_evals([eval_file]), Shelf(cassettes, check_run_name(run))
+    study, store = load_evals([eval_file]), CassetteStore(cassettes, check_run_name(run))
     file = study.files[eval_file]
     if name is None:
         name = file.people[0].id if len(file.people) == 1 else getpass.getuser()
     person, rival = find_person(study, name), find_rival(file, against)
-    plan, (pot, cap) = next_game(file, rival, person, shelf, seed), _budget(file, budget)
+    plan, (pot, cap) = next_game(file, rival, person, store, seed), _budget(file, budget)
     seat, screen = plan.players.index(person), Screen(plan.table)
     screen.say(
-        f"{'Resuming ' * shelf.journal(plan.stem).exists()}{plan.table.game.title}: "
+        f"{'Resuming ' * store.journal(plan.stem).exists()}{plan.table.game.title}: "
         f"{person.name} against {rival.spec.name}, seed {plan.seed}. Type help for help."
     )
-    if played := sit_down(plan, pot, cap, shelf, screen):
+    if played := sit_down(plan, pot, cap, store, screen):
         screen.say(f"\n{_result(played, seat)} To count it on the leaderboard:")
-        print(f"  {_report_command(file, person, shelf)}")
+        print(f"  {_report_command(file, person, store)}")
     else:
         screen.say("\nThe game is saved. The same command resumes it.")
 
@@ -76,13 +76,13 @@ def _result(played: PlayedGame, seat: int) -> str:
     return f"Game over. {verdict}{how}: {scores}."
 
 
-def _report_command(file: EvalFile, person: PlayerSpec, shelf: Shelf) -> str:
+def _report_command(file: EvalFile, person: PlayerSpec, store: CassetteStore) -> str:
     """One that spends nothing, and does not fail on the file's unplayed games."""
     words = ["pytest", file.label, "--gin-offline"]
-    if file.gate or not all(case.is_recorded(shelf) for case in file.cases):
+    if file.gate or not all(case.is_recorded(store) for case in file.cases):
         words += ["-k", slug(person.id)]
-    if shelf.run != DEFAULT_RUN:
-        words.append(f"--gin-run={shelf.run}")
-    if shelf.root != Path("cassettes"):
-        words.append(f"--gin-cassettes={shelf.root}")
+    if store.run != DEFAULT_RUN:
+        words.append(f"--gin-run={store.run}")
+    if store.root != Path("cassettes"):
+        words.append(f"--gin-cassettes={store.root}")
     return printable(shlex.join(words))

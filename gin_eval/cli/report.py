@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from gin_eval.cassettes.shelf import DEFAULT_RUN
+from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, Run, saved_run, say
 from gin_eval.report import wording
 from gin_eval.report.rebuild import rebuild

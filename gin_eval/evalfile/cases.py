@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
-from gin_eval.cassettes.shelf import Shelf
+from gin_eval.cassettes.store import CassetteStore
+from gin_eval.common.naming import digest, slug
+from gin_eval.common.settings import SettingError, unknown
+from gin_eval.engine.plan import GamePlan, Table
 from gin_eval.evalfile.roster import Entry
-from gin_eval.naming import digest, slug
-from gin_eval.play.plan import GamePlan, Table
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.settings import SettingError, unknown
-from gin_eval.stats.gate_models import GateSettings
+from gin_eval.results.gate import GateSettings
 
 Matchup = tuple[PlayerSpec, PlayerSpec]
 
@@ -37,8 +37,8 @@ class Case:
     def has_person(self) -> bool:
         return any(player.is_person for player in self.players)
 
-    def is_recorded(self, shelf: Shelf) -> bool:
-        return not any(plan.needs_recording(shelf) for plan in self.plans)
+    def is_recorded(self, store: CassetteStore) -> bool:
+        return not any(plan.needs_recording(store) for plan in self.plans)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,19 +7,19 @@ from pydantic import ValidationError
 
 from gin_eval.cassettes.format import Identity
 from gin_eval.cassettes.questions import HUMAN
-from gin_eval.cassettes.shelf import Shelf, read_recording
-from gin_eval.errors import GinEvalError
+from gin_eval.cassettes.store import CassetteStore, read_recording
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.naming import digest, slug
 from gin_eval.evalfile.cases import Case
 from gin_eval.evalfile.study import EvalFile, Study
-from gin_eval.naming import digest, slug
 from gin_eval.players.human import HumanSpec
 from gin_eval.players.protocol import PlayerSpec
 
 
-def peoples_games(shelf: Shelf) -> tuple[list[Identity], list[str]]:
+def peoples_games(store: CassetteStore) -> tuple[list[Identity], list[str]]:
     """The games that people have begun, finished or not, and why any could not be read."""
     games, problems = [], []
-    for path in {shelf.stem(path): path for path in shelf.peoples_recordings()}.values():
+    for path in {store.stem(path): path for path in store.peoples_recordings()}.values():
         try:
             games.append(read_recording(path).identity)
         except (GinEvalError, OSError) as error:
@@ -46,9 +46,9 @@ def find_person(study: Study, name_or_id: str) -> PlayerSpec:
     return person
 
 
-def with_people(study: Study, shelf: Shelf) -> Study:
+def with_people(study: Study, store: CassetteStore) -> Study:
     """The study with a case for each game that a person has begun against one of its players."""
-    games, warnings = peoples_games(shelf)
+    games, warnings = peoples_games(store)
     people = {}
     for id in sorted({person_in(game)[1] for game in games}):
         try:

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from gin_eval.cassettes.playback import differences
+from gin_eval.common.settings import SettingError, problems
 from gin_eval.evalfile.schema import FileSchema
 from gin_eval.evalfile.source import Place, Source
 from gin_eval.games.protocol import Game
-from gin_eval.players.judge import JudgeSpec
+from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.players.registry import player_spec, with_defaults
-from gin_eval.settings import SettingError, problems
 
 
 class Entry(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from gin_eval.common.settings import SettingError, Settings, unknown
 from gin_eval.games.registry import installed_games
-from gin_eval.players.judge import JudgeSpec
-from gin_eval.records import DEFAULT_HISTORY_LEVEL
-from gin_eval.settings import SettingError, Settings, unknown
-from gin_eval.stats.gate_models import GateSettings
+from gin_eval.judge.spec import JudgeSpec
+from gin_eval.results.gate import GateSettings
+from gin_eval.results.records import DEFAULT_HISTORY_LEVEL
 
 MAX_PLAYERS = 100
 MAX_SEEDS = 100_000

@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
-from gin_eval.errors import EvalFileError
-from gin_eval.secrets import scrub
-from gin_eval.settings import SettingError
+from gin_eval.common.errors import EvalFileError
+from gin_eval.common.secrets import scrub
+from gin_eval.common.settings import SettingError
 
 MAX_BYTES = 512 * 1024
 MAX_VALUES = 200_000

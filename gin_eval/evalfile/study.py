@@ -6,19 +6,19 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from gin_eval.errors import EvalFileError
+from gin_eval.common.errors import EvalFileError
+from gin_eval.common.settings import SettingError, problems, unknown
+from gin_eval.engine.plan import GamePlan
 from gin_eval.evalfile.cases import Case, Gate, Rival, cases_by_seed, matchups_of, read_gate
 from gin_eval.evalfile.roster import Names, read_roster
 from gin_eval.evalfile.schema import MAX_CASES, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
 from gin_eval.evalfile.table import read_table
-from gin_eval.play.plan import GamePlan
-from gin_eval.play.review import Review, reviews_of
-from gin_eval.players.judge import JudgeSpec
+from gin_eval.judge.job import Review, reviews_of
+from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.settings import SettingError, problems, unknown
 
 
 @dataclass(frozen=True, eq=False)

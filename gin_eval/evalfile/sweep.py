@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from gin_eval.common.naming import slug
+from gin_eval.common.settings import SettingError
 from gin_eval.evalfile.cases import Case
 from gin_eval.evalfile.roster import Entry
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
-from gin_eval.naming import slug
 from gin_eval.players.model import ModelSpec
-from gin_eval.settings import SettingError
-from gin_eval.stats.sweep_models import SweepCell
+from gin_eval.results.sweeps import SweepCell
 
 _OF_PLAYERS = "temperature"
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from gin_eval.common.settings import SettingError, problems
+from gin_eval.engine.plan import Table
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.source import MAX_BYTES, Source
 from gin_eval.games.protocol import Game
 from gin_eval.games.registry import game_type
-from gin_eval.play.plan import Table
 from gin_eval.players.prompts import PARTS, Prompts, built_in_prompts, prompt_versions
-from gin_eval.records import DEFAULT_HISTORY_LEVEL, Conditions
-from gin_eval.settings import SettingError, problems
+from gin_eval.results.records import DEFAULT_HISTORY_LEVEL, Conditions
 
 
 def read_table(schema: FileSchema, source: Source) -> Table:

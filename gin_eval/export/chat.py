@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gin_eval.cassettes.calls import TIMED_OUT
-from gin_eval.errors import GinEvalError
-from gin_eval.files import replacing
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.files import replacing
+from gin_eval.common.settings import unknown
+from gin_eval.engine.record import prompts_file
 from gin_eval.games.protocol import Action, Forfeit, View
 from gin_eval.games.registry import game_type
-from gin_eval.play.record import prompts_file
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import Prompts, built_in_prompts
-from gin_eval.records import GameRecord
-from gin_eval.saved_run import Line, SavedRun, reading
-from gin_eval.settings import unknown
+from gin_eval.results.records import GameRecord
+from gin_eval.results.saved_run import Line, SavedRun, reading
 
 TRAIN, VALIDATION = "train", "validation"
 

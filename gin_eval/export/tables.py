@@ -8,10 +8,10 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from gin_eval.files import replacing
-from gin_eval.naming import printable, slug
-from gin_eval.records import GameRecord
-from gin_eval.saved_run import Line, SavedRun, reading
+from gin_eval.common.files import replacing
+from gin_eval.common.naming import printable, slug
+from gin_eval.results.records import GameRecord
+from gin_eval.results.saved_run import Line, SavedRun, reading
 
 Row = dict[str, Any]
 

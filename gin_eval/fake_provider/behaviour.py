@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
 
 WireFormat = Literal["openai", "responses", "anthropic", "gemini"]
 Body = dict[str, Any]

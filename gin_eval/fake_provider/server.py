@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from aiohttp import web
 
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
 from gin_eval.fake_provider import formats, quirks
 from gin_eval.fake_provider.behaviour import Answer, Behaviour, Request, Script, WireFormat
 from gin_eval.fake_provider.bill import Charge, charge_for

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from importlib.resources.abc import Traversable
 from typing import Any, ClassVar, Protocol, TypeVar
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Claim, Landmark, Metric, Spotlight, Tally, Trait
 from gin_eval.games.state import Action, IllegalActionError, Outcome, Step, View
-from gin_eval.randomness import Rng
 
 V_contra = TypeVar("V_contra", bound=View, contravariant=True)
 

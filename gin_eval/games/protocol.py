@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from importlib.resources.abc import Traversable
 from typing import Any, ClassVar, Protocol, TypeVar
 
+from gin_eval.common.randomness import Rng
+from gin_eval.common.settings import Settings
 from gin_eval.games import capabilities
 from gin_eval.games.metrics import Claim, Landmark, Metric, Spotlight, Tally, Trait
 from gin_eval.games.state import (
@@ -17,8 +19,6 @@ from gin_eval.games.state import (
     V_co,
     View,
 )
-from gin_eval.randomness import Rng
-from gin_eval.settings import Settings
 
 # Games in other packages import all of these from here.
 __all__ = [

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
 from gin_eval.games.protocol import Game
 
 

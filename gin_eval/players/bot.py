@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from gin_eval.common.randomness import Rng
+from gin_eval.common.settings import SettingError, problems, unknown
 from gin_eval.games.protocol import Bot, Game, View
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
-from gin_eval.randomness import Rng
-from gin_eval.settings import SettingError, problems, unknown
 
 
 class BotSpec(PlayerSpec):

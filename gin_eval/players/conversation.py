@@ -5,8 +5,8 @@ from typing import Any
 
 from gin_eval.cassettes.calls import Message
 from gin_eval.games.protocol import Game, View
+from gin_eval.players.explanations import REQUEST_FOR_REASON
 from gin_eval.players.prompts import Prompts
-from gin_eval.players.reasons import REQUEST_FOR_REASON
 
 _ECHOED_CHARACTERS = 300
 _NO_REPLY = "(no reply)"

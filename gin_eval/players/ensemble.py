@@ -9,11 +9,11 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from gin_eval.cassettes.calls import Call, Request
+from gin_eval.common.settings import SettingError, unknown
 from gin_eval.games.protocol import Game, View
 from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat, Vote
 from gin_eval.players.registry import player_spec
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.settings import SettingError, unknown
 
 MAX_MEMBERS = 25
 

@@ -7,18 +7,18 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call, Request
+from gin_eval.common.randomness import Rng
+from gin_eval.common.settings import SettingError, Settings
 from gin_eval.games.protocol import Forfeit, Game, View
 from gin_eval.players.conversation import Conversation
+from gin_eval.players.explanations import REQUEST_TOKENS, read_reason
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
-from gin_eval.players.reasons import REQUEST_TOKENS, read_reason
 from gin_eval.players.replies import read_reply
 from gin_eval.players.schema import reply_schema
 from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.prices import Price
 from gin_eval.providers.shape import Shape
-from gin_eval.randomness import Rng
-from gin_eval.settings import SettingError, Settings
 
 
 class HarnessConfig(Settings):

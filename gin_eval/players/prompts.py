@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
+from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Game
-from gin_eval.naming import digest
 
 PARTS = ("system", "turn", "feedback")
 SHARED_NAMES = ("available_actions", "error_message", "raw_response")

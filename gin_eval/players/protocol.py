@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from gin_eval.cassettes.calls import Ask, Call
 from gin_eval.cassettes.questions import AskPerson, nobody_at_the_keyboard
+from gin_eval.common.settings import Settings
 from gin_eval.games.protocol import Action, Forfeit, Game
 from gin_eval.players.prompts import Prompts
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.settings import Settings
 
 
 def _one_printable_line(name: str) -> str:

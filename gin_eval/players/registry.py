@@ -4,8 +4,8 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
 
+from gin_eval.common.settings import SettingError, unknown
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.settings import SettingError, unknown
 
 
 @cache

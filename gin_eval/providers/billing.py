@@ -9,7 +9,7 @@ from typing import Any
 from gin_eval.providers.prices import Price
 from gin_eval.providers.usage import Usage, usage_in
 from gin_eval.providers.wire import Exchange
-from gin_eval.records import Tokens
+from gin_eval.results.records import Tokens
 
 
 @dataclass(frozen=True)

@@ -17,15 +17,15 @@ from pydantic import (
 )
 from pydantic_core import InitErrorDetails
 
-from gin_eval.errors import GinEvalError
-from gin_eval.secrets import (
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.secrets import (
     environment_secrets,
     is_secret_name,
     long_enough,
     secrets_in_url,
     url_without_secrets,
 )
-from gin_eval.settings import Settings
+from gin_eval.common.settings import Settings
 
 ENVIRONMENT_PREFIX = "os.environ/"
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from gin_eval.naming import digest
+from gin_eval.common.naming import digest
+from gin_eval.common.secrets import url_without_secrets
+from gin_eval.common.settings import Settings
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.prices import Price
-from gin_eval.secrets import url_without_secrets
-from gin_eval.settings import Settings
 
 
 class Limits(Settings):

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from gin_eval.common.secrets import hide
 from gin_eval.providers.billing import Bill, bill_for, charge
 from gin_eval.providers.faults import ProviderError, kind_of, one_line
 from gin_eval.providers.prices import Price
@@ -11,7 +12,6 @@ from gin_eval.providers.reply import Reply
 from gin_eval.providers.usage import at
 from gin_eval.providers.verdict import unfinished, verdict_on_error, verdict_on_success
 from gin_eval.providers.wire import Exchange
-from gin_eval.secrets import hide
 
 FAKE_HEADER = "x-gin-eval-fake"
 

@@ -4,12 +4,12 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
+from gin_eval.common.settings import Settings
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import litellm
 from gin_eval.providers.routes import route_of
 from gin_eval.providers.usage import Usage
-from gin_eval.records import Tokens
-from gin_eval.settings import Settings
+from gin_eval.results.records import Tokens
 
 MILLION = 1_000_000
 # Multiples of the price of input, as Anthropic sets them.

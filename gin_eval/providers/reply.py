@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gin_eval.records import Tokens
+from gin_eval.results.records import Tokens
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gin_eval.records import Tokens
+from gin_eval.results.records import Tokens
 
 _XAI_TICKS_PER_DOLLAR = 10_000_000_000
 

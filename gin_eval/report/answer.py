@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gin_eval.report import wording
-from gin_eval.stats.models import Leaderboard, Matchup, Row, WorstMove
+from gin_eval.results.models import Leaderboard, Matchup, Row, WorstMove
 
 
 class Findings(NamedTuple):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gin_eval.report import scales
 from gin_eval.report.answer import is_model
 from gin_eval.report.charts import Label
-from gin_eval.stats.models import Row
+from gin_eval.results.models import Row
 
 LANE = 15.0
 MARGIN = 6.0

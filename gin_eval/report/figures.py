@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gin_eval.report import wording
 from gin_eval.report.charts import Chart, Line, Point, Reference
-from gin_eval.stats.models import (
+from gin_eval.results.models import (
     LandmarkValues,
     Leaderboard,
     MetricDefinition,

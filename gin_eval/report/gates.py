@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from gin_eval.files import write_atomically
+from gin_eval.common.files import write_atomically
 from gin_eval.report import wording
 from gin_eval.report.charts import Chart, Line, Point, Reference
-from gin_eval.stats.gate_models import GateResult
+from gin_eval.results.gate import GateResult
 
 
 def title(gate: GateResult) -> str:

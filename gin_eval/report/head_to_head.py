@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gin_eval.report import wording
-from gin_eval.stats.models import Leaderboard, Matchup, Row
+from gin_eval.results.models import Leaderboard, Matchup, Row
 
 
 class HeadToHead(NamedTuple):

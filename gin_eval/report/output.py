@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from gin_eval.files import write_atomically
-from gin_eval.records import GameRecord, in_stable_order, write_records
+from gin_eval.common.files import write_atomically
 from gin_eval.report.viewer import write_viewer
-from gin_eval.saved_run import GAMES_FILE, RESULTS_FILE
-from gin_eval.stats.models import Results
+from gin_eval.results.models import Results
+from gin_eval.results.records import GameRecord, in_stable_order, write_records
+from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE
 
 
 def write_results(reports: Path, records: Iterable[GameRecord], results: Results) -> None:

@@ -11,13 +11,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from gin_eval.files import write_atomically
-from gin_eval.records import GameRecord, in_stable_order
+from gin_eval.common.files import write_atomically
 from gin_eval.report import answer, charts, figures, gates, links, scales, wording
 from gin_eval.report.cost_chart import cost_chart
 from gin_eval.report.head_to_head import head_to_head
 from gin_eval.report.sweeps import sweep_chart
-from gin_eval.stats.models import Results
+from gin_eval.results.models import Results
+from gin_eval.results.records import GameRecord, in_stable_order
 
 TITLE = "gin-eval report"
 START, END = "<!-- gin-eval -->", "<!-- /gin-eval -->"

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from gin_eval.errors import GinEvalError
-from gin_eval.records import GameRecord
+from gin_eval.common.errors import GinEvalError
 from gin_eval.report.output import write_results
 from gin_eval.report.page import write_page
-from gin_eval.run_summary import RunSummary
-from gin_eval.saved_run import RESULTS_FILE, SavedRun
+from gin_eval.results.records import GameRecord
+from gin_eval.results.run_summary import RunSummary
+from gin_eval.results.saved_run import RESULTS_FILE, SavedRun
 from gin_eval.stats.results import Results, summarise
 
 NO_RUN = (

@@ -6,7 +6,7 @@ from statistics import median_low
 
 from gin_eval.report import wording
 from gin_eval.report.charts import Axis, Label, round_ticks
-from gin_eval.stats.models import Leaderboard, MetricDefinition, MetricValue, Row
+from gin_eval.results.models import Leaderboard, MetricDefinition, MetricValue, Row
 
 SHARES = Axis(0, 1)
 LEAST_RATING_REACH = 100

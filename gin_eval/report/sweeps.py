@@ -2,7 +2,7 @@
 
 from gin_eval.report import wording
 from gin_eval.report.charts import Chart, Line, Point, Reference
-from gin_eval.stats.sweep_models import SweepResult
+from gin_eval.results.sweeps import SweepResult
 
 
 def sweep_chart(sweep: SweepResult) -> Chart:

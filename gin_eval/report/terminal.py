@@ -11,8 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from gin_eval.report import wording
-from gin_eval.run_summary import RunSummary
-from gin_eval.stats.models import Leaderboard, Results, Row
+from gin_eval.results.models import Leaderboard, Results, Row
+from gin_eval.results.run_summary import RunSummary
 
 NARROWEST = 40
 # Names wrap between words to keep the figures in one table, but only down to the first width.

@@ -4,16 +4,16 @@ import json
 from collections import defaultdict
 from itertools import groupby
 
-from gin_eval.naming import printable as printable
-from gin_eval.naming import visible as visible
-from gin_eval.records import Conditions
-from gin_eval.run_summary import RunSummary
+from gin_eval.common.naming import printable as printable
+from gin_eval.common.naming import visible as visible
+from gin_eval.common.phrases import counted as counted
+from gin_eval.common.phrases import dollars as dollars
+from gin_eval.common.phrases import labelled as labelled
+from gin_eval.common.phrases import percent as percent
+from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Row
+from gin_eval.results.records import Conditions
+from gin_eval.results.run_summary import RunSummary
 from gin_eval.stats.intervals import Interval
-from gin_eval.stats.models import Leaderboard, Matchup, MetricDefinition, Row
-from gin_eval.stats.phrases import counted as counted
-from gin_eval.stats.phrases import dollars as dollars
-from gin_eval.stats.phrases import labelled as labelled
-from gin_eval.stats.phrases import percent as percent
 
 SEEDS_LISTED = 8
 FEW_GAMES = 0.25

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from gin_eval.games.metrics import Tally
-from gin_eval.records import GameRecord, SeatRecord, in_stable_order
+from gin_eval.results.records import GameRecord, SeatRecord, in_stable_order
 from gin_eval.stats.evidence import Evidence, weigh
 from gin_eval.stats.meetings import without_repeats
 from gin_eval.stats.significance import holm

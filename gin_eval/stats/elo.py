@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from gin_eval.records import GameRecord
-from gin_eval.stats.models import EloHistory
+from gin_eval.results.models import EloHistory
+from gin_eval.results.records import GameRecord
 
 START = 1500.0
 K_FACTOR = 32.0

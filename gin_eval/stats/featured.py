@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from gin_eval.games.metrics import Spotlight
-from gin_eval.records import GameRecord
-from gin_eval.stats.figures import rounded
+from gin_eval.results.figures import rounded
+from gin_eval.results.models import FeaturedGame
+from gin_eval.results.records import GameRecord
 from gin_eval.stats.meetings import Meeting
-from gin_eval.stats.models import FeaturedGame
 from gin_eval.stats.ratings import Rating
 
 UPSET_GAP = 100

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from gin_eval.games.metrics import Tally
-from gin_eval.records import GameRecord, SeatGrades
+from gin_eval.results.models import Grades, MetricValue, WorstMove
+from gin_eval.results.records import GameRecord, SeatGrades
 from gin_eval.stats.intervals import pooled
 from gin_eval.stats.measures import measured
-from gin_eval.stats.models import Grades, MetricValue, WorstMove
 
 WORST_MOVES_SHOWN = 3
 

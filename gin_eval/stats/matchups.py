@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence, Set
 
+from gin_eval.results.models import ChiSquare, Matchup
 from gin_eval.stats.meetings import Meeting
-from gin_eval.stats.models import ChiSquare, Matchup
 from gin_eval.stats.significance import binomial_p_value, chi_square_of_even_splits, holm
 from gin_eval.stats.verdicts import verdict
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from gin_eval.games.metrics import Tally
-from gin_eval.stats.figures import rounded
+from gin_eval.results.figures import rounded
+from gin_eval.results.models import MetricValue
 from gin_eval.stats.intervals import mean_interval, pooled, share_interval
-from gin_eval.stats.models import MetricValue
 
 
 def measured(tallies: Sequence[Tally], kind: str) -> MetricValue:

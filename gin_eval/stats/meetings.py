@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
+from gin_eval.common.phrases import counted, labelled
 from gin_eval.games.metrics import Tally
-from gin_eval.records import GameRecord
+from gin_eval.results.records import GameRecord
 from gin_eval.stats.evidence import Evidence, weigh
-from gin_eval.stats.phrases import counted, labelled
 
 Pair = list[GameRecord]
 """The games of two players on one seed."""

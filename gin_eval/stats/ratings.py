@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, stdtrit
 
+from gin_eval.results.figures import rounded
+from gin_eval.results.models import Matchup
 from gin_eval.stats.elo import SCALE, START
-from gin_eval.stats.figures import rounded
 from gin_eval.stats.intervals import SIGNIFICANCE, UPPER_QUANTILE, Interval
 from gin_eval.stats.meetings import Meeting
-from gin_eval.stats.models import Matchup
 from gin_eval.stats.significance import holm, student_p_value
 
 Array = NDArray[np.float64]

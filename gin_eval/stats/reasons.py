@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.games import reasons
 from gin_eval.games.metrics import Metric
-from gin_eval.records import GameRecord, Judging
-from gin_eval.stats.phrases import counted, dollars, labelled
+from gin_eval.results.records import GameRecord, Judging
 
 
 def reason_metrics(records: Sequence[GameRecord], judge: Judging | None) -> list[Metric]:

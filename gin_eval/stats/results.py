@@ -5,19 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import asdict
 
-from gin_eval.records import Conditions, GameRecord, games_digest, in_stable_order
-from gin_eval.run_summary import RunSummary
-from gin_eval.stats.elo import elo_history
-from gin_eval.stats.featured import featured_games, pairs_won_twice, upsets
-from gin_eval.stats.matchups import TOO_FEW_MATCHUPS, chi_square, head_to_head
-from gin_eval.stats.meetings import meetings_of, repeat_warnings
-from gin_eval.stats.models import (
+from gin_eval.results.models import (
     LandmarkValues,
     Leaderboard,
     MetricDefinition,
     Results,
     TraitDefinition,
 )
+from gin_eval.results.records import Conditions, GameRecord, games_digest, in_stable_order
+from gin_eval.results.run_summary import RunSummary
+from gin_eval.stats.elo import elo_history
+from gin_eval.stats.featured import featured_games, pairs_won_twice, upsets
+from gin_eval.stats.matchups import TOO_FEW_MATCHUPS, chi_square, head_to_head
+from gin_eval.stats.meetings import meetings_of, repeat_warnings
 from gin_eval.stats.ratings import SeedTable, rate
 from gin_eval.stats.reasons import judging, reason_metrics
 from gin_eval.stats.rows import ranked_rows

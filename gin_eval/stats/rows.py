@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
 
 from gin_eval.games.metrics import Metric, Tally, Trait
-from gin_eval.records import GameRecord, SeatRecord, Tokens
+from gin_eval.results.models import MetricValue, Row
+from gin_eval.results.records import GameRecord, SeatRecord, Tokens
 from gin_eval.stats.grades import player_grades
 from gin_eval.stats.intervals import pooled, wilson
 from gin_eval.stats.measures import measured
-from gin_eval.stats.models import MetricValue, Row
 from gin_eval.stats.ratings import Rating
 from gin_eval.stats.style import style_words
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gin_eval.games.metrics import Tally
+from gin_eval.results.models import SeatAdvantage, Spread, Stability
 from gin_eval.stats.intervals import pairs_interval, pooled
 from gin_eval.stats.meetings import Meeting
-from gin_eval.stats.models import SeatAdvantage, Spread, Stability
 from gin_eval.stats.ratings import FITS_AT_ONCE, Array, Rating, SeedTable
 
 TIE_DECIMALS = 7

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from gin_eval.games.metrics import Trait
-from gin_eval.stats.models import MetricValue
+from gin_eval.results.models import MetricValue
 
 
 def style_words(traits: Sequence[Trait], measured: Mapping[str, MetricValue]) -> list[str]:

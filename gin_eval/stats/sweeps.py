@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from gin_eval.records import GameRecord
+from gin_eval.results.records import GameRecord
+from gin_eval.results.sweeps import SweepCell, SweepLine, SweepPoint, SweepResult
 from gin_eval.stats.intervals import score_interval
-from gin_eval.stats.sweep_models import SweepCell, SweepLine, SweepPoint, SweepResult
 
 
 def summarise_sweep(

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from scipy.special import ndtri
 
+from gin_eval.common.phrases import counted, dollars, labelled, percent
 from gin_eval.stats.evidence import Estimate
 from gin_eval.stats.intervals import SIGNIFICANCE
 from gin_eval.stats.meetings import Meeting
-from gin_eval.stats.phrases import counted, dollars, labelled, percent
 
 POWER = 0.8
 # The cost of finding a gap grows without limit as it shrinks, so none smaller is planned for.

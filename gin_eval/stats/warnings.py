@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from gin_eval.naming import visible
-from gin_eval.records import GameRecord, SeatRecord
-from gin_eval.stats.phrases import counted, labelled
+from gin_eval.common.naming import visible
+from gin_eval.common.phrases import counted, labelled
+from gin_eval.results.records import GameRecord, SeatRecord
 
 # What providers add to a name without meaning another model.
 _DECORATIONS = re.compile(

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gin_eval.cassettes.shelf import Shelf
+from gin_eval.cassettes.store import CassetteStore
+from gin_eval.engine.plan import GamePlan
 from gin_eval.evalfile.cases import Case, Gate
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.study import EvalFile, load_study
-from gin_eval.gating import run_recorded, usable_seeds
-from gin_eval.live.board import SharedBoard
-from gin_eval.live.orders import Order
-from gin_eval.live.preflight import DEFAULT_BUDGET_USD, DEFAULT_POT
-from gin_eval.play.plan import GamePlan
-from gin_eval.play.review import reviews_of
-from gin_eval.records import GameRecord
+from gin_eval.gate.schedule import run_recorded, usable_seeds
+from gin_eval.judge.job import reviews_of
+from gin_eval.results.records import GameRecord
+from gin_eval.runner.board import SharedBoard
+from gin_eval.runner.orders import Order
+from gin_eval.runner.preflight import DEFAULT_BUDGET_USD, DEFAULT_POT
 from pytest_gin_eval.options import RunOptions
 
 if TYPE_CHECKING:
-    from gin_eval.live.forecast import Forecast
+    from gin_eval.runner.forecast import Forecast
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +61,17 @@ class Entry:
         counted = {record.id for record in records}
         return [case for case in self.cases if case.plans[0].id in counted]
 
-    def is_skipped(self, shelf: Shelf) -> bool:
-        return not self.may_play and not all(case.is_recorded(shelf) for case in self.cases)
+    def is_skipped(self, store: CassetteStore) -> bool:
+        return not self.may_play and not all(case.is_recorded(store) for case in self.cases)
 
 
 class Catalogue:
     def __init__(self, options: RunOptions) -> None:
         self.options = options
-        self.shelf = Shelf(Path(options.cassettes), options.run)
+        self.store = CassetteStore(Path(options.cassettes), options.run)
         self.shared = SharedBoard(Path(options.scratch))
         labels = {Path(path): label for path, label in options.files.items()}
-        self.study = with_people(load_study(labels), self.shelf)
+        self.study = with_people(load_study(labels), self.store)
         self.caps: dict[str, float] = {}
         self.by_file = {path: self._entries(path, file) for path, file in self.study.files.items()}
         self.entries = {e.nodeid: e for entries in self.by_file.values() for e in entries}
@@ -93,7 +93,7 @@ class Catalogue:
             cases = self._open_cases(entry)
             reviews = self.review_orders(entry, cases or self._to_judge(entry))
             for order in entry.orders(cases) + reviews:
-                if order.plan.needs_recording(self.shelf):
+                if order.plan.needs_recording(self.store):
                     orders.setdefault(order.plan.id, order)
         return list(orders.values())
 
@@ -103,19 +103,19 @@ class Catalogue:
         return [Order(review, [review], entry.pot) for review in reviews]
 
     def _open_cases(self, entry: Entry) -> list[Case]:
-        if not entry.may_play or all(case.is_recorded(self.shelf) for case in entry.cases):
+        if not entry.may_play or all(case.is_recorded(self.store) for case in entry.cases):
             return []
         if not isinstance(gate := entry.test, Gate):
             return entry.cases
-        _, needs_more = run_recorded(gate, self.shelf)
-        return [c for seed in usable_seeds(gate, self.shelf) for c in seed] if needs_more else []
+        _, needs_more = run_recorded(gate, self.store)
+        return [c for seed in usable_seeds(gate, self.store) for c in seed] if needs_more else []
 
     def _to_judge(self, entry: Entry) -> list[Case]:
         """Of a test that has nothing left to play."""
-        if not self.judges or entry.is_skipped(self.shelf):
+        if not self.judges or entry.is_skipped(self.store):
             return []
         if isinstance(entry.test, Gate):
-            return entry.cases_among(run_recorded(entry.test, self.shelf)[0])
+            return entry.cases_among(run_recorded(entry.test, self.store)[0])
         return entry.cases
 
     def is_graded(self, plan: GamePlan) -> bool:
@@ -123,9 +123,9 @@ class Catalogue:
         return asked and plan.table.game.grade_version is not None
 
     def estimate(self, orders: list[Order]) -> "Forecast":
-        from gin_eval.live.forecast import Forecast  # Workers never need NumPy for this.
+        from gin_eval.runner.forecast import Forecast  # Workers never need NumPy for this.
 
-        return Forecast(orders, self.study, self.shelf, self.caps, self.options.concurrency)
+        return Forecast(orders, self.study, self.store, self.caps, self.options.concurrency)
 
     def in_other_shards(self) -> set[str]:
         """Node ids. Tests that share games stay together, so that no two shards buy the same."""

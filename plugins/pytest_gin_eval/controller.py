@@ -10,15 +10,15 @@ from typing import Any
 
 import pytest
 
-from gin_eval.errors import GinEvalError
-from gin_eval.files import private_folder
-from gin_eval.live.orders import Order
-from gin_eval.live.preflight import preflight
-from gin_eval.naming import printable
-from gin_eval.records import in_stable_order
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.files import private_folder
+from gin_eval.common.naming import printable
 from gin_eval.report.gates import gate_text, write_summary
 from gin_eval.report.output import write_results
 from gin_eval.report.terminal import leaderboard_text
+from gin_eval.results.records import in_stable_order
+from gin_eval.runner.orders import Order
+from gin_eval.runner.preflight import preflight
 from gin_eval.stats.results import Results
 from pytest_gin_eval import gateways
 from pytest_gin_eval.catalogue import Catalogue, Entry
@@ -99,7 +99,7 @@ class Controller:
             entry.nodeid
             for entry in selected
             if catalogue.is_graded(entry.cases[0].plans[0])
-            and not entry.is_skipped(catalogue.shelf)
+            and not entry.is_skipped(catalogue.store)
         }
         if orders or to_grade:
             self._progress = Progress(catalogue.shared, len(orders), to_grade)
@@ -109,7 +109,7 @@ class Controller:
     def _print_estimate(self, selected: list[Entry]) -> None:
         catalogue = self._catalogue
         self._say(*catalogue.estimate(catalogue.orders_to_record(selected)).lines())
-        skipped = (e for e in selected if e.is_skipped(catalogue.shelf) and not e.has_person)
+        skipped = (e for e in selected if e.is_skipped(catalogue.store) and not e.has_person)
         for label in {entry.file.label: None for entry in skipped}:
             self._say(f"{label} is opt-in and not counted. Name it to see its estimate.")
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import pytest
 
-from gin_eval.errors import GinEvalError, RunStoppedError
-from gin_eval.naming import printable
+from gin_eval.common.errors import GinEvalError, RunStoppedError
+from gin_eval.common.naming import printable
 from pytest_gin_eval.catalogue import Catalogue, Entry
 
 Runner = Callable[["EvalItem"], None]
@@ -26,7 +26,7 @@ class EvalFileNode(pytest.File):
             item = EvalItem.from_parent(
                 self, name=entry.test.name, nodeid=entry.nodeid, entry=entry, runner=self._runner
             )
-            if entry.is_skipped(self._catalogue.shelf):
+            if entry.is_skipped(self._catalogue.store):
                 item.add_marker(pytest.mark.skip(reason=entry.why_skipped))
             yield item
 

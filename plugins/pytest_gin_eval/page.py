@@ -10,10 +10,10 @@ from typing import Any
 import pytest
 from pytest_html.basereport import BaseReport
 
-from gin_eval.files import write_atomically
-from gin_eval.records import GameRecord
+from gin_eval.common.files import write_atomically
 from gin_eval.report.links import case_links, with_viewer_in
 from gin_eval.report.page import TITLE, leaderboard_html
+from gin_eval.results.records import GameRecord
 from gin_eval.stats.results import Results
 from pytest_gin_eval.worker import RESULT_ATTRIBUTE
 

@@ -9,9 +9,9 @@ from threading import Event, Thread
 
 import pytest
 
-from gin_eval.live.board import Board, SharedBoard
-from gin_eval.live.progress import progress_line
-from gin_eval.naming import printable
+from gin_eval.common.naming import printable
+from gin_eval.runner.board import Board, SharedBoard
+from gin_eval.runner.progress import progress_line
 
 _REFRESH_SECONDS = 0.5
 _FIRST_LOG_LINE_SECONDS = 10

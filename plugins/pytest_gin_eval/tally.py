@@ -9,12 +9,12 @@ from importlib.metadata import version
 
 import pytest
 
-from gin_eval.live.board import Board
-from gin_eval.records import GameRecord
-from gin_eval.run_summary import LeftOut, RunSummary
-from gin_eval.secrets import environment_secrets, hide
-from gin_eval.stats.gate_models import GateResult
-from gin_eval.stats.phrases import counted
+from gin_eval.common.phrases import counted
+from gin_eval.common.secrets import environment_secrets, hide
+from gin_eval.results.gate import GateResult
+from gin_eval.results.records import GameRecord
+from gin_eval.results.run_summary import LeftOut, RunSummary
+from gin_eval.runner.board import Board
 from gin_eval.stats.results import Results, summarise
 from gin_eval.stats.sweeps import summarise_sweep
 from pytest_gin_eval.catalogue import Catalogue, Entry
@@ -109,22 +109,22 @@ class RunTally:
 
     def _cases_in_study(self) -> int:
         """An opt-in file that nobody has begun is no gap in the study, nor is a person's game."""
-        shelf, count = self._catalogue.shelf, 0
+        store, count = self._catalogue.store, 0
         for entries in self._catalogue.by_file.values():
             listed = [entry for entry in entries if not entry.has_person]
-            count += 0 if all(entry.is_skipped(shelf) for entry in listed) else len(listed)
-            count += sum(entry.has_person and not entry.is_skipped(shelf) for entry in entries)
+            count += 0 if all(entry.is_skipped(store) for entry in listed) else len(listed)
+            count += sum(entry.has_person and not entry.is_skipped(store) for entry in entries)
         return count
 
     def _peoples_warnings(self) -> list[str]:
         """Leaving a lost game unfinished must not flatter anybody unnoticed."""
-        shelf = self._catalogue.shelf
+        store = self._catalogue.store
         plans = [entry.cases[0].plans[0] for entry in self.selected if entry.has_person]
         unfinished = {
             f"{plan.players[0].name} against {plan.players[1].name} on seed {plan.seed} is "
             "unfinished, and not counted. `gin-eval play` resumes it."
             for plan in plans
-            if plan.needs_recording(shelf) and shelf.journal(plan.stem).exists()
+            if plan.needs_recording(store) and store.journal(plan.stem).exists()
         }
         return [*self._catalogue.study.warnings, *sorted(unfinished)]
 

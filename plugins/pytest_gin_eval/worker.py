@@ -7,18 +7,18 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from gin_eval.errors import GinEvalError, RunStoppedError, UnfinishedError
+from gin_eval.common.errors import GinEvalError, RunStoppedError, UnfinishedError
+from gin_eval.engine.grading import graded
+from gin_eval.engine.loop import PlayedGame
+from gin_eval.engine.record import save_game
+from gin_eval.engine.replay import replay
 from gin_eval.evalfile.cases import Case, Gate
-from gin_eval.gating import run_gate
-from gin_eval.live.recorder import Recorder
-from gin_eval.play.grading import graded
-from gin_eval.play.loop import PlayedGame
-from gin_eval.play.record import save_game
-from gin_eval.play.replay import replay
-from gin_eval.play.review import judged
-from gin_eval.records import GameRecord
+from gin_eval.gate.schedule import run_gate
+from gin_eval.judge.job import judged
 from gin_eval.report.gates import gate_text
-from gin_eval.stats.gate_models import GateResult
+from gin_eval.results.gate import GateResult
+from gin_eval.results.records import GameRecord
+from gin_eval.runner.recorder import Recorder
 from pytest_gin_eval.catalogue import Catalogue, Entry
 from pytest_gin_eval.nodes import EvalFileNode, EvalItem
 
@@ -92,7 +92,7 @@ class Worker:
     def _run(self, item: EvalItem) -> None:
         catalogue, entry = self._catalogue, item.entry
         if not self._recorder and catalogue.shared.exists():
-            self._recorder = Recorder(catalogue.shelf, catalogue.shared, self._name)
+            self._recorder = Recorder(catalogue.store, catalogue.shared, self._name)
             entries = (item.entry for item in self._items if isinstance(item, EvalItem))
             ungated = (entry for entry in entries if isinstance(entry.test, Case))
             self._recorder.add(catalogue.orders_to_record(ungated))
@@ -110,15 +110,15 @@ class Worker:
             raise GinEvalError(f"The games count, but are not all judged. {problem}")
 
     def _run_gate(self, item: EvalItem, gate: Gate) -> None:
-        shelf, entry = self._catalogue.shelf, item.entry
+        store, entry = self._catalogue.store, item.entry
 
         def fetch(case: Case, ahead: Sequence[Case]) -> list[GameRecord]:
-            if self._recorder and not case.is_recorded(shelf):
+            if self._recorder and not case.is_recorded(store):
                 self._recorder.add(entry.orders([case, *ahead]), mine_alone=True)
             return [self._save(game) for game in self._play(entry, case)]
 
         try:
-            result, records = run_gate(gate, shelf, fetch)
+            result, records = run_gate(gate, store, fetch)
         finally:
             if self._recorder:
                 self._recorder.withdraw_mine()
@@ -149,7 +149,7 @@ class Worker:
             games = self._play(entry, case)
             problems += self._wait_for_judge(entry, case)
             for game in games:
-                scored, missing = judged(game, catalogue.judges.get(game.plan.id), catalogue.shelf)
+                scored, missing = judged(game, catalogue.judges.get(game.plan.id), catalogue.store)
                 records.append(self._save(scored))
                 problems += missing
         return records, next(iter(problems), None)
@@ -168,7 +168,7 @@ class Worker:
         if self._recorder:
             for order in entry.orders([case]):
                 self._recorder.wait_for(order)
-        return [replay(plan, self._catalogue.shelf) for plan in case.plans]
+        return [replay(plan, self._catalogue.store) for plan in case.plans]
 
     def _save(self, game: PlayedGame) -> GameRecord:
         reports = Path(self._options.reports)

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from gin_eval.records import Conditions
-from gin_eval.stats.gate import Evidence
-from gin_eval.stats.gate_models import GateSettings
+from gin_eval.gate.verdict import Evidence
+from gin_eval.results.gate import GateSettings
+from gin_eval.results.records import Conditions
 from tests.builders import matchup_records
 
 

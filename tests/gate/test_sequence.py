@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from gin_eval.randomness import Rng
-from gin_eval.stats.gate_models import GateSettings
-from gin_eval.stats.gate_sequence import SequentialTest
+from gin_eval.common.randomness import Rng
+from gin_eval.gate.sequential import SequentialTest
+from gin_eval.results.gate import GateSettings
 
 SETTINGS = GateSettings(candidate="A", baseline="B")
 

@@ -1,9 +1,9 @@
 """Gin Rummy positions built from named cards and reached by legal play. Seat 0 moves first."""
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions
 from gin_eval.games.gin_rummy.cards import DECK, NAMES, mask_of
 from gin_eval.games.gin_rummy.hand import Hand
-from gin_eval.randomness import Rng
 
 
 def card(name):

@@ -4,10 +4,10 @@ from functools import cache
 
 import pytest
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions, mistakes
 from gin_eval.games.gin_rummy.expert.policy import best_actions
 from gin_eval.games.protocol import Step
-from gin_eval.randomness import Rng
 from tests.gin_rummy.positions import (
     bot_steps,
     dealt,

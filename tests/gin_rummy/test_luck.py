@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions, masks
 from gin_eval.games.gin_rummy.cards import DECK, mask_of
 from gin_eval.games.gin_rummy.hand import Hand
 from gin_eval.games.gin_rummy.melds import best_discards, deadwood, meldable
 from gin_eval.games.gin_rummy.state import shuffled_deck
 from gin_eval.games.protocol import Forfeit, Step
-from gin_eval.randomness import Rng
 from tests.gin_rummy.positions import bot_steps, dealt, view_of
 
 ROUNDING = 1e-6

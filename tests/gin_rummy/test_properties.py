@@ -5,11 +5,11 @@ import copy
 import pyspiel
 import pytest
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions
 from gin_eval.games.gin_rummy.cards import DECK, POINTS, cards_in, mask_of
 from gin_eval.games.gin_rummy.melds import best_discards, best_melds, deadwood
 from gin_eval.games.protocol import IllegalActionError
-from gin_eval.randomness import Rng
 from tests.gin_rummy.positions import play, view_of
 
 EVERY_ACTION = [

@@ -10,8 +10,8 @@ from random import Random
 import pytest
 
 from gin_eval.games.gin_rummy import GinRummy, Rules
-from gin_eval.players.judge import read_score
-from gin_eval.players.reasons import read_reason
+from gin_eval.judge.spec import read_score
+from gin_eval.players.explanations import read_reason
 from gin_eval.players.replies import read_reply
 from tests.gin_rummy.positions import discard_position, draw_position, view_of
 from tests.rps.matches import GAME as RPS

@@ -2,14 +2,14 @@
 
 import asyncio
 
+from gin_eval.common.naming import digest
+from gin_eval.engine.loop import play
+from gin_eval.engine.plan import GamePlan, Table
 from gin_eval.games.gin_rummy import GinRummy
-from gin_eval.naming import digest
-from gin_eval.play.loop import play
-from gin_eval.play.plan import GamePlan, Table
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import Template, built_in_prompts
 from gin_eval.players.registry import player_spec
-from gin_eval.records import Conditions
+from gin_eval.results.records import Conditions
 from tests.project import SIMPLE, model
 
 TABLE = Table("gin_rummy", Conditions(), built_in_prompts(GinRummy))

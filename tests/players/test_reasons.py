@@ -3,8 +3,8 @@ import json
 import pytest
 
 from gin_eval.fake_provider import Answer
-from gin_eval.players.judge import read_score
-from gin_eval.players.reasons import REQUEST_FOR_REASON, read_reason
+from gin_eval.judge.spec import read_score
+from gin_eval.players.explanations import REQUEST_FOR_REASON, read_reason
 from tests.project import SIMPLE, edit_cassette, model
 
 

@@ -3,10 +3,10 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
+from gin_eval.common.randomness import Rng
 from gin_eval.fake_provider import Answer
 from gin_eval.games.gin_rummy import actions
 from gin_eval.players.schema import reply_schema
-from gin_eval.randomness import Rng
 from tests.project import SIMPLE, model
 
 # An older Claude takes a schema only as a tool.

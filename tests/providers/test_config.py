@@ -4,7 +4,7 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
 from gin_eval.providers.config import LlmConfig, from_environment
 from gin_eval.providers.library import litellm
 from tests.providers.calls import KEY

@@ -9,8 +9,6 @@ from aiohttp import web
 
 from gin_eval.cassettes.calls import Reading, Request
 from gin_eval.fake_provider import Answer
-from gin_eval.live import trial
-from gin_eval.live.attempt import attempt
 from gin_eval.players.registry import player_spec
 from gin_eval.providers import client
 from gin_eval.providers.config import LlmConfig
@@ -18,6 +16,8 @@ from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.shape import Shape
 from gin_eval.providers.streams import stream_format
+from gin_eval.runner import trial
+from gin_eval.runner.attempt import attempt
 from tests.project import model
 from tests.providers.calls import KEY, MESSAGES, MODELS, served_by
 

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from gin_eval.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError
 from gin_eval.fake_provider import Behaviour, FakeProvider
 from tests.providers.calls import ACTIONS
 

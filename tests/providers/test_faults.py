@@ -4,8 +4,8 @@ from email.utils import formatdate
 
 import pytest
 
+from gin_eval.common.secrets import hide, scrub
 from gin_eval.providers.faults import LONGEST_MESSAGE, classify
-from gin_eval.secrets import hide, scrub
 from tests.providers.calls import KEY
 
 QUOTA = "You exceeded your current quota, please check your plan and billing details."

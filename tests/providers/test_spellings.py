@@ -5,8 +5,9 @@ from contextlib import contextmanager
 import pytest
 
 from gin_eval.cassettes import playback
+from gin_eval.engine import plan
 from gin_eval.fake_provider import Answer
-from gin_eval.play import plan, review
+from gin_eval.judge import job as review
 from gin_eval.providers import config
 from tests.project import model
 
@@ -22,7 +23,7 @@ def first_release():
         patch.setattr(playback, "current_spelling", lambda identity: identity)
         for module in (plan, review):
             patch.setattr(module, "earlier_spelling", lambda *_: None)
-        patch.setattr("gin_eval.cassettes.shelf._respelt_stem", lambda path: None)
+        patch.setattr("gin_eval.cassettes.store._respelt_stem", lambda path: None)
         yield
 
 

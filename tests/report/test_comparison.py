@@ -1,6 +1,6 @@
 import pytest
 
-from gin_eval.records import Conditions, write_records
+from gin_eval.results.records import Conditions, write_records
 from tests.builders import lucky_records, matchup_records
 
 

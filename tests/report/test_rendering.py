@@ -9,7 +9,7 @@ from gin_eval.games.metrics import Spotlight
 from gin_eval.report import wording
 from gin_eval.report.page import leaderboard_html
 from gin_eval.report.terminal import leaderboard_text
-from gin_eval.run_summary import LeftOut
+from gin_eval.results.run_summary import LeftOut
 from gin_eval.stats.results import summarise
 from tests.builders import lucky_records, matchup_records, run_summary
 

@@ -1,9 +1,9 @@
 """Matches played straight on the engine."""
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.protocol import Forfeit, Step
 from gin_eval.games.rps import RockPaperScissors, Rules
 from gin_eval.games.rps.rules import ACTIONS
-from gin_eval.randomness import Rng
 
 GAME = RockPaperScissors(Rules())
 BY_LETTER = dict(zip("rpsx", (*ACTIONS, Forfeit.ERROR), strict=True))

@@ -4,8 +4,8 @@ import hashlib
 
 import pytest
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.rps.expert import Expert
-from gin_eval.randomness import Rng
 
 
 def win_stay_lose_shift(own, other):

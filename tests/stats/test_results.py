@@ -3,7 +3,7 @@ import random
 import pytest
 from scipy import stats
 
-from gin_eval.records import Conditions, Tokens
+from gin_eval.results.records import Conditions, Tokens
 from gin_eval.stats.results import summarise
 from tests.builders import game_record, matchup_records, run_summary
 

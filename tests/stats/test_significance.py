@@ -5,7 +5,7 @@ import random
 import pytest
 from scipy import stats
 
-from gin_eval.stats.figures import rounded
+from gin_eval.results.figures import rounded
 from gin_eval.stats.significance import (
     binomial_p_value,
     chi_square_of_even_splits,

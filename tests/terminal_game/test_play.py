@@ -10,7 +10,7 @@ import sys
 
 import pytest
 
-from gin_eval.cassettes.shelf import Shelf, read_recording
+from gin_eval.cassettes.store import CassetteStore, read_recording
 from gin_eval.fake_provider import Answer
 from tests.project import PATIENT, SIMPLE, edit_cassette, model
 
@@ -216,8 +216,8 @@ def test_what_cannot_be_played_is_refused(project, fake, play):
     assert not project.journals()
 
     play("", "--against", "Simple")
-    shelf = Shelf(project.root / "cassettes", "default")
-    with shelf.lock(shelf.stem(*project.journals())):
+    store = CassetteStore(project.root / "cassettes", "default")
+    with store.lock(store.stem(*project.journals())):
         assert "another terminal" in play("", "--against", "Simple", expect=1).text
 
     project.eval_file(ADA, SIMPLE, gate={"candidate": "Simple", "baseline": "Ada"})

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from gin_eval.cli.terminal_game.typed import read_typed
 from gin_eval.games.protocol import Game
-from gin_eval.records import Conditions
-from gin_eval.terminal_game.typed import read_typed
+from gin_eval.results.records import Conditions
 
 GIN = Conditions(rules={"knock_limit": 100}).set_up("gin_rummy")
 RPS = Conditions().set_up("rps")

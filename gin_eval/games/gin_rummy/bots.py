@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import cards_in
 from gin_eval.games.gin_rummy.melds import best_discards, best_layoffs, makes_meld
 from gin_eval.games.gin_rummy.view import GinView
 from gin_eval.games.protocol import Action, Bot, Policy
-from gin_eval.randomness import Rng
 
 
 class SimpleBot(Bot):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any, ClassVar, get_args
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import actions, mistakes, notation, style, wording
 from gin_eval.games.gin_rummy.bots import ExpertBot, PatientBot, SimpleBot
 from gin_eval.games.gin_rummy.rules import Rules
@@ -21,7 +22,6 @@ from gin_eval.games.protocol import (
     RandomBot,
     Step,
 )
-from gin_eval.randomness import Rng
 
 
 class GinRummy(Game[GinView]):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import DECK, NAMES, cards_in, mask_of, names_in
 from gin_eval.games.gin_rummy.melds import (
@@ -19,7 +20,6 @@ from gin_eval.games.gin_rummy.melds import (
 from gin_eval.games.gin_rummy.rules import DEAD_STOCK, HAND_SIZE, Rules
 from gin_eval.games.gin_rummy.view import Event, Phase
 from gin_eval.games.protocol import Action, Forfeit
-from gin_eval.randomness import Rng
 
 End = Literal["gin", "big_gin", "knock", "undercut", "dead", "timeout", "error"]
 

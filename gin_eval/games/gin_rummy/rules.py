@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from gin_eval.settings import Settings
+from gin_eval.common.settings import Settings
 
 HAND_SIZE = 10
 DEAD_STOCK = 2

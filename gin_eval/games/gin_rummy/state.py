@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy.cards import DECK
 from gin_eval.games.gin_rummy.hand import Hand
 from gin_eval.games.gin_rummy.rules import Rules
 from gin_eval.games.gin_rummy.view import GinView
 from gin_eval.games.gin_rummy.wording import why_illegal
 from gin_eval.games.protocol import Action, Forfeit, IllegalActionError, Outcome
-from gin_eval.randomness import Rng
 
 
 def shuffled_deck(seed: int, hand_index: int) -> list[int]:

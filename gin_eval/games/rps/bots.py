@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.protocol import Action, Bot, Policy, RandomBot
 from gin_eval.games.rps.rules import (
     ACTIONS,
@@ -19,7 +20,6 @@ from gin_eval.games.rps.rules import (
     counter,
     round_winner,
 )
-from gin_eval.randomness import Rng
 
 MoveName = Literal["rock", "paper", "scissors"]
 PatternName = Literal["constant", "cycle", "biased", "copy", "beat_last", "win_stay_lose_shift"]

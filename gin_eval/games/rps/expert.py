@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from gin_eval.randomness import Rng
+from gin_eval.common.randomness import Rng
 
 Ints = NDArray[np.int64]
 

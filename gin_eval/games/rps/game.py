@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
+from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Metric, Spotlight, Tally
 from gin_eval.games.protocol import Action, Game, Outcome, Step
 from gin_eval.games.rps import metrics, notation
 from gin_eval.games.rps.bots import BOTS
 from gin_eval.games.rps.rules import RpsState, RpsView, Rules, move_name, round_winner
-from gin_eval.randomness import Rng
 
 
 class RockPaperScissors(Game[RpsView]):

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
+from gin_eval.common.settings import Settings
 from gin_eval.games.protocol import Action, Forfeit, IllegalActionError, Outcome
-from gin_eval.settings import Settings
 
 MOVES = (0, 1, 2)
 """Rock, paper, scissors. Each is beaten by the next."""

@@ -11,10 +11,10 @@ from typing import Any
 
 from jinja2 import Environment
 
-from gin_eval.files import write_atomically
+from gin_eval.common.files import write_atomically
+from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Game
-from gin_eval.naming import digest
-from gin_eval.records import GameRecord
+from gin_eval.results.records import GameRecord
 
 _HERE = files("gin_eval.report.viewer")
 

@@ -1,0 +1,177 @@
+"""Where one run's recordings are kept: `<run>/<game>/<a>-vs-<b>/seed<n>-<digest>.json.gz`."""
+
+import gzip
+import json
+import re
+import zlib
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from pathlib import Path, PurePosixPath
+
+from filelock import BaseFileLock, FileLock
+
+from gin_eval.cassettes.format import Identity, Recording, read_cassette
+from gin_eval.cassettes.journal import read_journal
+from gin_eval.cassettes.playback import differences
+from gin_eval.cassettes.questions import HUMAN
+from gin_eval.cassettes.spellings import current_spelling
+from gin_eval.common.errors import GinEvalError, RecordingError
+from gin_eval.common.files import private_folder
+from gin_eval.common.naming import digest, slug
+
+DEFAULT_RUN = "default"
+CASSETTE_SUFFIX = ".json.gz"
+JOURNAL_SUFFIX = ".journal"
+REVIEW_PREFIX = "judge-"
+"""Of a judge's recording, which lies beside its game's."""
+_NEIGHBOURS_READ = 6
+_PERSON_MARK = "@"
+"""No slug holds it, so people's games are found without opening any other."""
+_IDENTITY_KEY = re.compile(r'"identity"\s*:\s*')
+
+
+class Stem(PurePosixPath):
+    """A recording's path without its suffix, below a run's folder."""
+
+    earlier: PurePosixPath | None = None
+    """Where the first release kept it, given the same eval file."""
+
+
+def stem_of(identity: Identity, earlier: Identity | None = None) -> Stem:
+    matchup = "-vs-".join(
+        _PERSON_MARK * (seat["type"] == HUMAN) + slug(seat["id"]).lower()
+        for seat in identity["seats"]
+    )
+    prefix = REVIEW_PREFIX if "judge" in identity else ""
+    name = f"{prefix}seed{identity['seed']}-{digest(identity)}"
+    stem = Stem(slug(identity["game"]), matchup, name)
+    stem.earlier = stem_of(earlier) if earlier else None
+    return stem
+
+
+def read_recording(path: Path) -> Recording:
+    """With its identity in the current spelling, so that it can be compared with a plan's."""
+    stored = read_journal(path)[0] if path.suffix == JOURNAL_SUFFIX else read_cassette(path)
+    return stored.model_copy(update={"identity": current_spelling(stored.identity)})
+
+
+@dataclass(frozen=True)
+class CassetteStore:
+    root: Path
+    run: str
+    _listed: dict[PurePosixPath, dict[str, list[PurePosixPath]]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+    @property
+    def folder(self) -> Path:
+        return self.root / self.run
+
+    def cassette(self, stem: PurePosixPath) -> Path:
+        return self.folder / f"{self.stored(stem)}{CASSETTE_SUFFIX}"
+
+    def journal(self, stem: PurePosixPath) -> Path:
+        return self.folder / f"{self.stored(stem)}{JOURNAL_SUFFIX}"
+
+    def stored(self, stem: PurePosixPath) -> PurePosixPath:
+        """The stem that this recording has here, which differs if an earlier spelling names it."""
+        # One game may have been bought under several. The eval file's own spelling comes first.
+        named = [stem.earlier, stem] if isinstance(stem, Stem) and stem.earlier else [stem]
+        for each in named:
+            if self._file(each, CASSETTE_SUFFIX).exists():
+                return each
+        others = [other for other in self._namesakes(stem) if other not in named]
+        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):  # It may just be sealed.
+            for each in named + others:
+                path = self._file(each, suffix)
+                if path.exists() and (each in named or _respelt_stem(path) == stem):
+                    return each
+        return stem
+
+    def _file(self, stem: PurePosixPath, suffix: str) -> Path:
+        return self.folder / f"{stem}{suffix}"
+
+    def _namesakes(self, stem: PurePosixPath) -> list[PurePosixPath]:
+        """Those of the same players and seed. Listed once, since no earlier spelling is added."""
+        if stem.parent not in self._listed:
+            by_seed = defaultdict(list)
+            for path in self._matching(f"{stem.parent}/*seed*"):
+                by_seed[path.name.rpartition("-")[0]].append(self._own_stem(path))
+            self._listed[stem.parent] = by_seed
+        return self._listed[stem.parent].get(stem.name.rpartition("-")[0], [])
+
+    def runs(self) -> list[str]:
+        return sorted(folder.name for folder in self.root.glob("[!.]*/"))
+
+    def recordings(self) -> list[Path]:
+        return self._matching("*/*/seed*") + self._matching(f"*/*/{REVIEW_PREFIX}seed*")
+
+    def peoples_recordings(self) -> list[Path]:
+        return self._matching(f"*/*{_PERSON_MARK}*/seed*")
+
+    def _matching(self, pattern: str) -> list[Path]:
+        found = self.folder.glob(pattern)
+        return sorted(p for p in found if p.name.endswith((CASSETTE_SUFFIX, JOURNAL_SUFFIX)))
+
+    def stem(self, recording: Path) -> PurePosixPath:
+        """The stem by which a plan asks for this recording."""
+        return _respelt_stem(recording) or self._own_stem(recording)
+
+    def _own_stem(self, recording: Path) -> PurePosixPath:
+        name = recording.relative_to(self.folder).as_posix()
+        return PurePosixPath(name.removesuffix(CASSETTE_SUFFIX).removesuffix(JOURNAL_SUFFIX))
+
+    def lock(self, stem: PurePosixPath) -> BaseFileLock:
+        """Held while a game is played live, so that no other process pays for it too."""
+        folder = private_folder(self.root / ".locks")
+        return FileLock(folder / f"{self.run}-{stem.name}", timeout=0, thread_local=False)
+
+    def missing(
+        self, identity: Identity, advice: str = "Run without --gin-offline to play it."
+    ) -> RecordingError:
+        """The error for a game that has no cassette, with the likeliest reason."""
+        stem = stem_of(identity)
+        if self.journal(stem).exists():
+            clue = f"The game is unfinished; its replies so far are in {self.journal(stem)}."
+        elif nearest := self._nearest(identity, stem):
+            clue = f"The nearest is {nearest[0]}: {'; '.join(nearest[1])}."
+        elif others := [run for run in self.runs() if run != self.run]:
+            clue = f"Other runs (--gin-run) in that folder: {', '.join(others)}."
+        else:
+            clue = f"{self.root} holds no recording of this game."
+        return RecordingError(f"No recording at {self.cassette(stem)}. {clue} {advice}")
+
+    def _nearest(self, identity: Identity, stem: PurePosixPath) -> tuple[Path, list[str]] | None:
+        game = self.folder / stem.parts[0]
+        neighbours = [
+            *sorted(game.glob(f"*/seed{identity['seed']}-*{CASSETTE_SUFFIX}")),
+            *sorted((game / stem.parts[1]).glob(f"seed*{CASSETTE_SUFFIX}")),
+        ]
+        neighbours.sort(key=lambda p: -SequenceMatcher(None, p.parent.name, stem.parts[1]).ratio())
+        compared = []
+        for path in neighbours[:_NEIGHBOURS_READ]:
+            with suppress(GinEvalError):
+                compared.append((path, differences(identity_in(path), identity)))
+        return min(compared, key=lambda found: len(found[1]), default=None)
+
+
+@lru_cache(maxsize=1024)
+def identity_in(cassette: Path) -> Identity:
+    return read_recording(cassette).identity
+
+
+@cache  # A file's name holds the digest of its identity, so the answer cannot change.
+def _respelt_stem(recording: Path) -> PurePosixPath | None:
+    """None unless it is under an earlier spelling. Its calls take long to parse, so are not."""
+    try:
+        content = recording.read_bytes()
+        text = content if recording.suffix == JOURNAL_SUFFIX else gzip.decompress(content)
+        after_key = _IDENTITY_KEY.split(text.decode(errors="replace"), maxsplit=1)[1]
+        stored = json.JSONDecoder().raw_decode(after_key)[0]
+        current = current_spelling(stored)
+        return None if current == stored else stem_of(current)
+    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError):
+        return None  # Damage is reported by whoever reads the whole file.

@@ -1,0 +1,52 @@
+"""Checking a stored recording by playing it again."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from gin_eval.cassettes.calls import replies_digest
+from gin_eval.cassettes.format import Identity, read_cassette
+from gin_eval.cassettes.store import CassetteStore
+from gin_eval.common.errors import RecordingError
+from gin_eval.common.settings import SettingError
+from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.replay import replay
+from gin_eval.games.registry import game_type
+from gin_eval.judge.job import Review
+from gin_eval.judge.spec import JudgeSpec
+from gin_eval.players.prompts import built_in_prompts, prompt_versions
+from gin_eval.players.registry import player_spec
+from gin_eval.results.records import Conditions
+
+
+def plan_from(identity: Identity) -> GamePlan | Review | None:
+    """The game or review that an identity describes. None if it needs a user's own templates."""
+    game = game_type(identity["game"])
+    conditions = Conditions.model_validate(identity)
+    if conditions.prompts not in [f"v{version}" for version in prompt_versions(game)]:
+        return None
+    table = Table(identity["game"], conditions, built_in_prompts(game, int(conditions.prompts[1:])))
+    first, second = (player_spec({"name": seat["id"], **seat}) for seat in identity["seats"])
+    plan = GamePlan(table, identity["seed"], (first, second))
+    if "judge" in identity:
+        return Review(plan, identity["judged_seat"], JudgeSpec.model_validate(identity["judge"]))
+    return plan
+
+
+def audit(path: Path, plan: GamePlan | Review | None, store: CassetteStore) -> tuple[str, str]:
+    """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
+    recording = read_cassette(path)
+    try:
+        plan = plan or plan_from(recording.identity)
+    except (KeyError, SettingError, ValidationError):
+        raise RecordingError(f"{path} is damaged: its identity describes no game.") from None
+    if plan:
+        if store.cassette(plan.stem) != path:
+            raise RecordingError(f"{path} holds the game that belongs at {plan.stem}.")
+        if isinstance(plan, GamePlan):
+            replay(plan, store)
+        elif plan.game.needs_recording(store):
+            raise RecordingError(f"{path} judges a game that is not recorded: {plan.game.stem}.")
+        else:
+            plan.replay(replay(plan.game, store), store)
+    return recording.game_id, replies_digest(recording.calls)

@@ -1,0 +1,66 @@
+"""The reasons in a played game: their checked statements, and a judge's scores."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from gin_eval.engine.loop import PlayedGame
+from gin_eval.games import reasons
+from gin_eval.games.metrics import Tally
+from gin_eval.games.protocol import Claim
+from gin_eval.results.records import Judging
+
+
+def reason_keys(played: PlayedGame, index: int) -> dict[str, Any]:
+    """For a move's line in the move log."""
+    move = played.moves[index]
+    if not move.decision.reason:
+        return {}
+    claims = [claim._asdict() for claim in _claims(played, index)]
+    keys: dict[str, Any] = {"reason": move.decision.reason, "claims": claims}
+    if (judged := played.judged.get(move.seat)) and (call := judged.calls.get(index)):
+        score = call.action or {"score": None, "comment": call.message}
+        keys["judge"] = {**score, "label": "model-labelled"}
+    return keys
+
+
+def reason_tallies(played: PlayedGame, seat: int) -> dict[str, Tally]:
+    if not played.plan.players[seat].explains:
+        return {}
+    asked = {
+        index: move.decision.reason
+        for index, move in enumerate(played.moves)
+        if move.seat == seat and move.decision.reason is not None
+    }
+    given = [_claims(played, index) for index, reason in asked.items() if reason]
+    verdicts = [claim.true for claims in given for claim in claims]
+    tallies = {
+        reasons.GIVEN.key: Tally(len(given), len(asked)),
+        reasons.CHECKED.key: Tally(sum(map(bool, given)), len(given)),
+        reasons.FALSE.key: Tally(verdicts.count(False), len(verdicts)),
+    }
+    if judged := played.judged.get(seat):
+        scores = [call.action["score"] for call in judged.calls.values() if call.action]
+        tallies[reasons.SCORE.key] = Tally(sum(scores), len(scores))
+        tallies[reasons.SCORED.key] = Tally(len(scores), len(given))
+    return tallies
+
+
+def seat_judge(played: PlayedGame, seat: int) -> Judging | None:
+    if not (judged := played.judged.get(seat)):
+        return None
+    calls = judged.calls.values()
+    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
+    return Judging(
+        name=judged.name,
+        settings=judged.settings,
+        fake=any(call.fake for call in calls),
+        calls=len(calls),
+        cost_usd=round(math.fsum(costs), 10) if len(costs) == len(calls) else None,
+    )
+
+
+def _claims(played: PlayedGame, index: int) -> Sequence[Claim]:
+    move = played.moves[index]
+    assert move.action is not None and move.decision.reason
+    return played.plan.table.game.check_reason(move.decision.reason, move.view, move.action)

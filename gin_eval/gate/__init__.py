@@ -1,0 +1,1 @@
+"""The gate: a sequential test of a candidate against a baseline."""

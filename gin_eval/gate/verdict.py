@@ -1,0 +1,223 @@
+"""From a gate's games, seed by seed, to its verdict. No verdict is green on bad evidence."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from statistics import fmean
+from typing import Any
+
+from gin_eval.common.phrases import counted
+from gin_eval.games.protocol import Game
+from gin_eval.gate.sequential import SequentialTest
+from gin_eval.results.gate import GateResult, GateSettings, Verdict
+from gin_eval.results.records import GameRecord, SeatRecord
+
+Pair = Sequence[GameRecord]
+
+# Players that have repeated themselves this often will not stop.
+_REPEATS_TO_GIVE_UP = 10
+
+
+class Evidence:
+    def __init__(
+        self, settings: GateSettings, game_name: str, game: Game[Any], now: datetime
+    ) -> None:
+        self.records: list[GameRecord] = []
+        self.warnings: list[str] = []
+        self._settings = settings
+        self._game_name = game_name
+        self._game = game
+        self._now = now
+        self._test = SequentialTest(settings)
+        self._earlier: list[GameRecord] = []
+        self._pairs = 0
+        self._seen: set[tuple[str | None, ...]] = set()
+        self._repeats = self._repeats_in_a_row = 0
+
+    def add_seed(self, pairs: Sequence[Pair], earlier: Sequence[Pair]) -> None:
+        """The candidate's pair against each opponent; with `baseline_run`, that run's too."""
+        self.records += [record for pair in pairs for record in pair]
+        self._earlier += [record for pair in earlier for record in pair]
+        self._pairs += len(pairs)
+        transcripts = tuple(record.transcript for pair in (*pairs, *earlier) for record in pair)
+        repeated = None not in transcripts and transcripts in self._seen
+        self._seen.add(transcripts)
+        self._repeats += repeated
+        self._repeats_in_a_row = self._repeats_in_a_row + 1 if repeated else 0
+        if not repeated:
+            # Opponents share a seed's luck, so a seed gives one score however many there are.
+            score = fmean(map(self._score, pairs))
+            self._test.add(0.5 + score - fmean(map(self._score, earlier)) if earlier else score)
+
+    @property
+    def is_complete(self) -> bool:
+        """More games would not change the verdict."""
+        repeating = self._repeats_in_a_row >= _REPEATS_TO_GIVE_UP
+        return bool(self._test.decision or repeating or self._too_old())
+
+    def result(self, stopped: tuple[Verdict, str] | None = None) -> GateResult:
+        """`stopped` says why the next pair could not be had."""
+        settings, test = self._settings, self._test
+        verdict, summary = self._verdict(stopped)
+        everything = self.records + self._earlier
+        dates = sorted(t[:10] for r in everything for t in (r.played_at, r.finished_at) if t)
+        return GateResult(
+            candidate=settings.candidate,
+            baseline=settings.baseline or settings.baseline_run or "",
+            verdict=verdict,
+            pairs_used=self._pairs,
+            summary=summary,
+            warnings=[*self.warnings, *self._doubts()],
+            game=self._game_name,
+            settings=settings,
+            fake=any(seat.fake for record in everything for seat in record.seats),
+            score=test.mean if test.ratios else None,
+            interval=test.interval if test.ratios else None,
+            log_likelihood_ratios=test.ratios,
+            bounds=test.bounds,
+            first_recorded=min(dates, default=None),
+            last_recorded=max(dates, default=None),
+        )
+
+    def _score(self, pair: Pair) -> float:
+        name = self._settings.candidate
+        if not self._game.scores_count_rounds:
+            return fmean(record.adjusted_share(name) for record in pair)
+        if not any(record.forfeited_by for record in pair):
+            return _share_of_rounds(name, pair)
+        # A forfeited game is lost whole, however its rounds stood.
+        return fmean(r.share(name) if r.forfeited_by else _share_of_rounds(name, [r]) for r in pair)
+
+    def _verdict(self, stopped: tuple[Verdict, str] | None) -> tuple[Verdict, str]:
+        if stopped and stopped[0] == "error":
+            return "error", f"No verdict, because a game could not be had. {stopped[1]}"
+        if flaw := self._too_old() or self._baseline_forfeits() or self._unknown_cost():
+            return "error", flaw
+        if broken := list(self._broken_limits()):
+            return "fail", " ".join([*broken, self._figures()])
+        if self._test.decision:
+            return self._test.decision, f"{self._finding()} {self._figures()}"
+        advice = stopped[1] if stopped else self._more_seeds()
+        return "inconclusive", f"The games do not decide it. {self._figures()} {advice}"
+
+    def _finding(self) -> str:
+        settings = self._settings
+        other = settings.baseline or f"it was in the run {settings.baseline_run}"
+        margin = f"the margin of {settings.margin:g}"
+        claim = {
+            ("not_worse", "pass"): f"is not worse than {other} by {margin}",
+            ("not_worse", "fail"): f"is worse than {other}",
+            ("better", "pass"): f"is better than {other}",
+            ("better", "fail"): f"is not better than {other} by {margin}",
+        }[settings.require, str(self._test.decision)]
+        return f"{settings.candidate} {claim}."
+
+    def _figures(self) -> str:
+        if not self._test.ratios:
+            return "No pair was finished."
+        unit = "decisive rounds" if self._game.scores_count_rounds else "games"
+        mean, (low, high) = self._test.mean, self._test.interval
+        if self._settings.baseline:
+            figure = f"is {min(max(mean, 0), 1):.1%} (95% interval {low:.1%} to {high:.1%})"
+        else:
+            mean, low, high = (100 * score - 50 for score in (mean, low, high))
+            figure = f"changed by {mean:+z.1f} points (95% interval {low:+z.1f} to {high:+z.1f})"
+        luck = ", with luck taken out," if self._game.luck_version else ""
+        return f"Its share of {unit}{luck} {figure} over {counted(self._pairs, 'pair')}."
+
+    def _more_seeds(self) -> str:
+        if self._repeats_in_a_row >= _REPEATS_TO_GIVE_UP:
+            return "The players repeat the same games: raise the temperature."
+        enough = max(seeds_for(self._settings, self._game), 2 * len(self._test.ratios))
+        where = " to both runs" if self._settings.baseline_run else ""
+        return f"The seeds ran out: add seeds{where}, to about {enough} in all. None is paid twice."
+
+    def _too_old(self) -> str | None:
+        limit = self._settings.max_age_days
+        seats = ((r, r.seats[r.players.index(self._settings.candidate)]) for r in self.records)
+        oldest = min((r.played_at for r, seat in seats if seat.calls and r.played_at), default=None)
+        if limit is None or oldest is None:
+            return None
+        if (self._now - datetime.fromisoformat(oldest)).total_seconds() <= limit * 86_400:
+            return None
+        return (
+            f"The candidate's recordings go back to {oldest[:10]}, which is past max_age_days "
+            f"({limit:g}). Play afresh under a new --gin-run name."
+        )
+
+    def _baseline_forfeits(self) -> str | None:
+        settings = self._settings
+        name = settings.baseline or settings.candidate
+        games = self.records if settings.baseline else self._earlier
+        seats = _seats(name, games)
+        # With `on_failure: forfeit_game`, a tiny share of decisions can be most of the games.
+        counts = {
+            "decisions": (sum(s.given_up for s in seats), sum(s.decisions for s in seats)),
+            "games": (sum(name in game.forfeited_by for game in games), len(games)),
+        }
+        for unit, (forfeited, total) in counts.items():
+            if forfeited > settings.max_baseline_forfeits * total:
+                return (
+                    f"The baseline forfeited {forfeited / total:.1%} of its {unit}, more than "
+                    f"max_baseline_forfeits ({settings.max_baseline_forfeits:.1%}), so a "
+                    "comparison with it says little. See its failed replies in the report, and "
+                    "mend its settings."
+                )
+        return None
+
+    def _unknown_cost(self) -> str | None:
+        costs = [seat.cost_usd for seat in _seats(self._settings.candidate, self.records)]
+        if self._settings.max_cost_per_game_usd is None or None not in costs:
+            return None
+        return (
+            "max_cost_per_game_usd cannot be checked, because the candidate's cost is unknown. "
+            "Give it a `price`, and play under a new --gin-run name."
+        )
+
+    def _broken_limits(self) -> Iterator[str]:
+        seats = _seats(self._settings.candidate, self.records)
+        if not (calls := sum(seat.calls for seat in seats)):
+            return
+        measured = {
+            "max_failed_replies": sum(sum(seat.failures.values()) for seat in seats) / calls,
+            "max_cost_per_game_usd": fmean(seat.cost_usd or 0 for seat in seats),
+            "max_latency_ms": sum(seat.latency_ms for seat in seats) / calls,
+        }
+        for key, value in measured.items():
+            if (limit := getattr(self._settings, key)) is not None and value > limit:
+                yield f"{self._settings.candidate} is over {key}: {value:.4g} against {limit:g}."
+
+    def _doubts(self) -> Iterator[str]:
+        for name in sorted({name for record in self.records for name in record.players}):
+            now, before = _models(name, self.records), _models(name, self._earlier)
+            if len({*now, *before}) > 1:
+                then = f"{', '.join(before)} in the baseline run, then " if before else ""
+                yield f"The model reported for {name} changed: {then}{', '.join(now) or 'none'}."
+        if self._repeats:
+            seeds = counted(self._repeats, "seed")
+            yield f"{seeds} repeated an earlier one move for move, and added nothing."
+
+
+def usual_seeds(settings: GateSettings, game: Game[Any]) -> int:
+    """What a gate takes on average, if the truth is at either end."""
+    variance = game.pair_variance * (2 if settings.baseline_run else 1)
+    return SequentialTest(settings).typical_length(variance)
+
+
+def seeds_for(settings: GateSettings, game: Game[Any]) -> int:
+    """Enough for about nine gates in ten to decide, if the truth is at either end."""
+    # Only the part of the length that comes from the variance is itself uncertain.
+    return 2 * usual_seeds(settings, game) - SequentialTest(settings).typical_length(0) // 2
+
+
+def _share_of_rounds(name: str, games: Sequence[GameRecord]) -> float:
+    decisive = sum(sum(game.scores) for game in games)
+    won = sum(game.scores[game.players.index(name)] for game in games)
+    return won / decisive if decisive else 0.5
+
+
+def _models(name: str, records: Sequence[GameRecord]) -> list[str]:
+    return sorted({model for seat in _seats(name, records) for model in seat.reported_models})
+
+
+def _seats(name: str, records: Sequence[GameRecord]) -> list[SeatRecord]:
+    return [r.seats[r.players.index(name)] for r in records if name in r.players]

@@ -1,0 +1,1 @@
+"""The stored formats of a run's results, and reading them back."""

@@ -1,0 +1,221 @@
+"""The shape of results.json. docs/output.md explains every key."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from gin_eval.results.figures import Figure
+from gin_eval.results.gate import GateResult
+from gin_eval.results.records import Conditions, GradedMove, Judging, Tokens
+from gin_eval.results.run_summary import RunSummary
+from gin_eval.results.sweeps import SweepResult
+
+FORMAT_VERSION = 1
+
+
+class MetricDefinition(BaseModel, frozen=True):
+    """A game's own description of a metric, kept so that results can be read without the game."""
+
+    key: str
+    label: str
+    group: str
+    meaning: str
+    kind: Literal["share", "mean", "spread"]
+    headline: bool
+    chance: Figure | None = None
+    by_opponent: bool = False
+    series: str | None = None
+
+
+class TraitDefinition(BaseModel, frozen=True):
+    words: str
+    metric: str
+    side: Literal["above", "below"]
+    threshold: Figure
+
+
+class LandmarkValues(BaseModel, frozen=True):
+    bot: str
+    opponent: str
+    games: int
+    values: dict[str, Figure]
+
+
+class MetricValue(BaseModel, frozen=True):
+    total: Figure
+    opportunities: Figure
+    value: Figure | None
+    interval: tuple[Figure, Figure] | None
+
+
+class WorstMove(GradedMove, frozen=True):
+    id: str
+    """The game's."""
+    seed: int
+
+
+class Grades(BaseModel, frozen=True):
+    """Estimates of the points that a player lost in a decision, against the best action."""
+
+    games: int
+    loss: MetricValue
+    by_phase: dict[str, MetricValue]
+    worst: list[WorstMove]
+
+
+class Row(BaseModel, frozen=True):
+    """One player on one leaderboard."""
+
+    name: str
+    id: str
+    type: str
+    fake: bool
+    group: int
+    """From 1. Ratings and ranks compare only within a group of players that games connect."""
+    rank: tuple[int, int]
+    """The best and the worst that the evidence allows."""
+    rating: Figure
+    rating_interval: tuple[Figure, Figure]
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    win_rate: Figure
+    wilson: tuple[Figure, Figure]
+    elo: Figure
+    points_per_game: Figure
+    cost_usd: Figure | None
+    cost_per_game_usd: Figure | None
+    calls: int
+    tokens: Tokens
+    mean_latency_ms: Figure | None
+    decisions: int
+    given_up: int
+    failures: dict[str, int]
+    reported_models: list[str]
+    grades: Grades | None = None
+    metrics: dict[str, MetricValue]
+    metrics_by_opponent: dict[str, dict[str, MetricValue]]
+    """By the metric's key, then the opponent's name."""
+    style: list[str] = []
+    """The words of each trait whose threshold the whole interval is past."""
+
+
+class Matchup(BaseModel, frozen=True):
+    """All games between two players, from the side of the first."""
+
+    players: tuple[str, str]
+    fake: tuple[bool, bool]
+    pairs: int
+    repeated_pairs: int
+    """Not counted, because each went exactly as an earlier one did."""
+    games: int
+    wins: int
+    losses: int
+    draws: int
+    score: Figure
+    standard_error: Figure | None
+    p_value: Figure
+    binomial_p_value: Figure
+    interval: tuple[Figure, Figure]
+    adjusted_score: Figure | None
+    adjusted_standard_error: Figure | None
+    adjusted_interval: tuple[Figure, Figure] | None
+    adjusted_p_value: Figure | None
+    basis: Literal["raw", "adjusted"]
+    """The scores that carry the claim."""
+    holm_p_value: Figure
+    better: str | None
+    more_pairs: int | None
+    more_cost_usd: Figure | None
+    sentence: str
+
+
+class ChiSquare(BaseModel, frozen=True):
+    hypothesis: str = "in every matchup, each player is as likely to win a decisive game"
+    statistic: Figure
+    degrees_of_freedom: int
+    p_value: Figure
+    small_expected_counts: bool
+
+
+class EloHistory(BaseModel, frozen=True):
+    start: Figure
+    k_factor: Figure
+    games: list[int]
+    ratings: dict[str, list[Figure]]
+    """By name: the rating after each of those numbers of games."""
+
+
+class FeaturedGame(BaseModel, frozen=True):
+    title: str
+    reason: str
+    id: str
+    seed: int
+    players: tuple[str, str]
+    fake: tuple[bool, bool]
+    scores: tuple[int, int]
+    winner: str | None
+    move: int | None
+    moves_file: str
+    paired_id: str | None = None
+    """The seed's other game, when the reason is about both."""
+    paired_moves_file: str | None = None
+
+
+class Spread(BaseModel, frozen=True):
+    """Of one player's share of the games, from seed to seed."""
+
+    seeds: int
+    lowest: Figure
+    highest: Figure
+    standard_deviation: Figure | None
+
+
+class SeatAdvantage(BaseModel, frozen=True):
+    """Seat 0's share of the games that were played both ways round."""
+
+    seeds: int
+    score: Figure
+    interval: tuple[Figure, Figure]
+
+
+class Stability(BaseModel, frozen=True):
+    spread: dict[str, Spread]
+    seat_advantage: SeatAdvantage | None
+    order_changing_seeds: list[int] | None
+    """Without any one of these, the ratings give another order. None for a single seed."""
+
+
+class Leaderboard(BaseModel, frozen=True):
+    game: str
+    title: str
+    conditions: Conditions
+    first_recorded: str | None
+    last_recorded: str | None
+    games: int
+    seeds: int
+    repeated_games: int
+    warnings: list[str]
+    metrics: list[MetricDefinition]
+    traits: list[TraitDefinition] = []
+    landmarks: list[LandmarkValues] = []
+    rows: list[Row]
+    judge: Judging | None = None
+    matchups: list[Matchup]
+    chi_square: ChiSquare | None
+    chi_square_reason: str | None
+    """Why `chi_square` is None."""
+    stability: Stability
+    elo_history: EloHistory
+    featured: list[FeaturedGame]
+
+
+class Results(BaseModel, frozen=True):
+    format_version: int = FORMAT_VERSION
+    run: RunSummary
+    digest: str | None = None
+    """Of the counted games that have a cassette. `gin-eval cassettes verify` prints the same."""
+    leaderboards: list[Leaderboard]
+    gates: list[GateResult] = []
+    sweeps: list[SweepResult] = []

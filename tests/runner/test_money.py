@@ -1,0 +1,86 @@
+import re
+
+import pytest
+
+from tests.project import SIMPLE, model
+
+DEAR = {"input_per_million": 1000, "output_per_million": 0}
+"""About a dollar a call."""
+
+
+def spent(project):
+    return project.results()["run"]["new_spending_usd"]
+
+
+def test_the_budget_holds_across_workers_and_a_second_run_finishes(project, fake):
+    project.eval_file(model(fake.url, price=DEAR), SIMPLE, seeds=range(8), budget_usd=1)
+    project.write("conftest.py", "import gin_eval.runner.recorder as r\nr.GAMES_PER_WORKER = 2\n")
+    run = project.spawn("evals", "-n", 8, "--gin-budget", 30, "--gin-concurrency", 4, expect=1)
+    first, cases = spent(project), project.results()["run"]["cases_counted"]
+    assert "The budget of $30 (--gin-budget) is spent" in run.text
+    assert re.search(r"\d+ games are still to be played\. Calls: about .* run it again", run.text)
+    (project.root / "conftest.py").unlink()
+    project.pytest("evals", "--gin-budget", 1000)
+    costs = [call["cost_usd"] for call in project.calls()]
+    assert 30 <= first <= 30 + 4 * max(costs)
+    assert cases >= 1
+    assert first + spent(project) == pytest.approx(sum(costs))
+    assert len(fake.requests) == len(costs)
+
+
+def test_money_goes_to_finishing_pairs(project, fake):
+    project.eval_file(model(fake.url, price=DEAR), SIMPLE, seeds=range(20), budget_usd=40)
+    project.pytest("evals", "--gin-concurrency", 40, expect=1)
+    assert len(project.games()) >= 4
+    assert len(project.journals()) <= 2
+
+
+def test_the_default_budget_is_ten_dollars_and_free_games_go_on(project, fake):
+    free = model(fake.url, "Free", price={"input_per_million": 0, "output_per_million": 0})
+    project.eval_file(model(fake.url, price=DEAR), free, opponents=[SIMPLE], seeds=range(3))
+    assert "The budget of $10 (the default)" in project.pytest("evals", expect=1).text
+    assert 10 <= spent(project) < 20
+    assert project.rows()["Free"]["games"] == 6
+
+
+def test_a_budget_of_nothing_buys_nothing(project, fake):
+    project.eval_file(model(fake.url), SIMPLE)
+    project.pytest("evals", "--gin-budget", 0, expect=1)
+    assert not fake.requests
+
+
+def test_an_unknown_price_refuses_a_budget_and_is_never_zero(project, fake):
+    project.eval_file(model(fake.url, price=None), SIMPLE)
+    assert "Cost: unknown" in project.pytest("evals", "--gin-estimate").text
+    assert "cannot be kept" in project.pytest("evals", "--gin-budget", 5, expect=4).text
+    assert not fake.requests
+    assert "does not cap it" in project.pytest("evals").text
+    assert project.rows()["Model"]["cost_usd"] is None
+    assert spent(project) is None
+
+
+def ranges(run):
+    found = re.search(
+        r"Calls: about \S+ \((\S+) to (\S+)\)\. Cost: .*?\(\$(\S+) to \$(\S+)\)", run.text
+    )
+    return [float(figure.replace(",", "")) for figure in found.groups()]
+
+
+def test_an_estimate_calls_nothing_and_narrows_with_recordings(project, fake):
+    project.eval_file(model(fake.url, price=DEAR), SIMPLE, seeds=range(8), budget_usd=1000)
+    guess = project.pytest("evals", "--gin-estimate", "-n", 8)
+    assert "Assumed, with no recording" in guess.text
+    assert "Budget: $1000 (budget_usd in evals/study.yaml). A run stops there" in guess.text
+    assert not fake.requests
+    assert not (project.root / "reports").exists()
+    project.pytest("evals", "-k", "seed0 or seed1 or seed2")
+    informed = project.pytest("evals", "--gin-estimate")
+    assert "10 games are still to be played" in informed.text
+    assert "From 6 recorded games" in informed.text
+    fake.requests.clear()
+    project.pytest("evals")
+    least_calls, most_calls, least_dollars, most_dollars = ranges(informed)
+    assert least_calls <= len(fake.requests) <= most_calls
+    assert least_dollars <= spent(project) <= most_dollars
+    assert most_calls / least_calls < ranges(guess)[1] / ranges(guess)[0]
+    assert "Nothing is left to play" in project.pytest("evals", "--gin-estimate").text
