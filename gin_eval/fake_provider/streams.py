@@ -58,7 +58,7 @@ def _openai(request: Request, body: Body) -> Stream:
 
 
 def _responses(_: Request, body: Body) -> Stream:
-    begun: Body = body | {"status": "in_progress", "incomplete_details": None}
+    begun = body | {"status": "in_progress", "incomplete_details": None}
     begun |= {"output": [], "usage": None}
     opening = [{"type": f"response.{s}", "response": begun} for s in ("created", "in_progress")]
     rest: list[Body] = []
@@ -102,7 +102,8 @@ def _anthropic(_: Request, body: Body) -> Stream:
 
     # The input is counted in the first event, and the output in the last but one.
     usage = body["usage"]
-    begun = body | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+    begun: Body = body | {"content": [], "stop_reason": None}
+    begun["usage"] = usage | {"output_tokens": 1}
     opening: list[Body] = [{"type": "message_start", "message": begun}]
     rest: list[Body] = []
     for index, block in enumerate(body["content"]):
