@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import zlib
 from collections import defaultdict
@@ -76,12 +77,26 @@ class CassetteStore:
     def journal(self, stem: PurePosixPath) -> Path:
         return self.folder / f"{self.stored(stem)}{JOURNAL_SUFFIX}"
 
+    def has_cassette(self, stem: PurePosixPath) -> bool:
+        """True also for a link whose target is not there: that recording has been paid for."""
+        return os.path.lexists(self.cassette(stem))
+
+    def check_run_name(self) -> None:
+        """Refuse a name that would share another run's folder on macOS and Windows."""
+        for other in self.runs():
+            if other != self.run and other.casefold() == self.run.casefold():
+                raise GinEvalError(
+                    f"The run {self.run!r} differs only in case from the run {other!r} in "
+                    f"{self.root}, and macOS and Windows would mix their recordings. "
+                    f"Write {other!r} to go on with that run, or choose another name."
+                )
+
     def stored(self, stem: PurePosixPath) -> PurePosixPath:
         """The stem that this recording has here, which differs if an earlier spelling names it."""
         # One game may have been bought under several. The eval file's own spelling comes first.
         named = [stem.earlier, stem] if isinstance(stem, Stem) and stem.earlier else [stem]
         for each in named:
-            if self._file(each, CASSETTE_SUFFIX).exists():
+            if os.path.lexists(self._file(each, CASSETTE_SUFFIX)):
                 return each
         others = [other for other in self._namesakes(stem) if other not in named]
         for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):  # It may just be sealed.

@@ -8,7 +8,7 @@ from gin_eval.common.settings import Settings
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import litellm
 from gin_eval.providers.routes import route_of
-from gin_eval.providers.usage import Usage
+from gin_eval.providers.usage import GEMINI_TIERS, OPENAI_TIERS, Usage
 from gin_eval.results.records import Tokens
 
 MILLION = 1_000_000
@@ -17,6 +17,8 @@ _CACHE_WRITE = 1.25
 _CACHE_WRITE_FOR_AN_HOUR = 2.0
 # These give the cost of each call in its response.
 _REPORTING_COST = {"openrouter": "openrouter.ai", "xai": "api.x.ai"}
+# Groq has a flex tier too, but it is no cheaper.
+_TIERS = {"openai": OPENAI_TIERS, "gemini": GEMINI_TIERS, "vertex_ai": GEMINI_TIERS}
 
 
 class Price(Settings):
@@ -42,6 +44,15 @@ class Price(Settings):
         extra += hour_writes * (_CACHE_WRITE_FOR_AN_HOUR - 1)
         standard = self.cost(usage.tokens) + extra * self.input_per_million / MILLION
         return standard * usage.tier_factor
+
+
+def tier_factor(config: LlmConfig) -> float:
+    """The price of the service tier that `config` asks for, as a multiple of the standard price."""
+    if not config.service_tier:
+        return 1.0
+    route = route_of(config)
+    tiers = _TIERS.get(route.provider, {}) if route else {}
+    return tiers.get(config.service_tier, 1.0)
 
 
 def reports_cost(llm_config: LlmConfig) -> bool:

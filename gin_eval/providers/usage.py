@@ -8,6 +8,9 @@ from typing import Any
 from gin_eval.results.records import Tokens
 
 _XAI_TICKS_PER_DOLLAR = 10_000_000_000
+# The prices of service tiers, as multiples of the standard price.
+OPENAI_TIERS = {"flex": 0.5, "priority": 2.0}
+GEMINI_TIERS = {"flex": 0.5, "priority": 1.8}
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class _Format:
     cache_writes: str = ""
     reasoning: str = ""
     total: str = ""
-    priority_factor: float = 2.0
+    tiers: Mapping[str, float] = field(default_factory=OPENAI_TIERS.copy)
 
 
 # The first whose `input` begins with a key of the response applies.
@@ -63,7 +66,7 @@ _FORMATS = (
         output="candidatesTokenCount thoughtsTokenCount",
         cached="cachedContentTokenCount",
         reasoning="thoughtsTokenCount",
-        priority_factor=1.8,
+        tiers=GEMINI_TIERS,
     ),
     _Format(  # Bedrock
         "usage",
@@ -74,7 +77,6 @@ _FORMATS = (
     ),
     _Format("", input="prompt_eval_count", output="eval_count"),  # Ollama
 )
-_FLEX_FACTOR = 0.5
 
 
 def at(value: Any, path: str) -> Any:
@@ -126,9 +128,10 @@ def _tier_factor(body: Mapping[str, Any], headers: Mapping[str, str], format: _F
         or headers.get("x-gemini-service-tier")
         or at(body, "usageMetadata.trafficType")
     ).lower()
-    if tier.endswith("flex"):
-        return _FLEX_FACTOR
-    return format.priority_factor if tier.endswith("priority") else 1.0
+    for name, factor in format.tiers.items():
+        if tier.endswith(name):  # Vertex says ON_DEMAND_FLEX.
+            return factor
+    return 1.0
 
 
 def _reported_usd(counts: Any) -> float | None:
