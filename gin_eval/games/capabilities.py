@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Claim, Landmark, Metric, Spotlight, Tally, Trait
+from gin_eval.games.positions import Position, Skill
 from gin_eval.games.state import Action, IllegalActionError, Outcome, Step, View
 
 V_contra = TypeVar("V_contra", bound=View, contravariant=True)
@@ -99,6 +100,36 @@ class Grading(Protocol[V_contra]):
         The views come together so that they can be worked out in bulk.
         """
         raise NotImplementedError
+
+
+class Positions(Protocol[V_contra]):
+    """Fixed decisions that every player is asked. With `action_values`, the defaults do."""
+
+    margin_points: ClassVar[float] = 0.10
+    """The quick gate's default margin, in points lost a decision."""
+    margin_in_games: ClassVar[float | None] = None
+    """What that margin is worth as a share of games, if that has been measured."""
+    twin_change: ClassVar[str | None] = None
+    """How a twin differs from its original, as in "the suits exchanged". None without twins."""
+
+    def position_block(self, seed: int, index: int, size: int) -> Sequence[Position] | None:
+        """Exactly `size` positions from games that no other block uses. They must never change.
+
+        A count may end inside a block, so every prefix must be a fair sample, with each twin after
+        its original. With None, positions are drawn from seeded games among the game's bots.
+        """
+        return None
+
+    def skills(self) -> Sequence[Skill]:
+        """The skills that its positions test, other than moving legally and consistency."""
+        return ()
+
+    def forfeit_value(self, view: V_contra) -> float | None:
+        """The points to expect from giving up, on the scale of `action_values`.
+
+        With None, giving up costs as much as the worst legal action.
+        """
+        return None
 
 
 class Luck(Protocol):

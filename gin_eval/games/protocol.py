@@ -8,6 +8,7 @@ from gin_eval.common.randomness import Rng
 from gin_eval.common.settings import Settings
 from gin_eval.games import capabilities
 from gin_eval.games.metrics import Claim, Landmark, Metric, Spotlight, Tally, Trait
+from gin_eval.games.positions import Position, Skill, Twin
 from gin_eval.games.state import (
     Action,
     Forfeit,
@@ -32,14 +33,17 @@ __all__ = [
     "Metric",
     "Outcome",
     "Policy",
+    "Position",
     "RandomBot",
     "Rng",
     "Settings",
+    "Skill",
     "Spotlight",
     "State",
     "Step",
     "Tally",
     "Trait",
+    "Twin",
     "UnreadableActionError",
     "V",
     "V_co",
@@ -74,6 +78,7 @@ class Game(
     capabilities.Measuring,
     capabilities.Highlighting,
     capabilities.Grading[V],
+    capabilities.Positions[V],
     capabilities.Luck,
     capabilities.Gating,
     capabilities.ReasonChecking[V],
