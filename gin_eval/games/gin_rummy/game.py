@@ -5,11 +5,10 @@ from importlib.resources import files
 from typing import Any, ClassVar, get_args
 
 from gin_eval.common.randomness import Rng
-from gin_eval.games.gin_rummy import actions, mistakes, notation, style, wording
+from gin_eval.games.gin_rummy import actions, mistakes, notation, positions, skills, style, wording
 from gin_eval.games.gin_rummy.bots import ExpertBot, PatientBot, SimpleBot
 from gin_eval.games.gin_rummy.rules import Rules
 from gin_eval.games.gin_rummy.state import GinState
-from gin_eval.games.gin_rummy.typed import read_typed
 from gin_eval.games.gin_rummy.view import GinView, Phase, discards_shown
 from gin_eval.games.metrics import Landmark, Metric, Spotlight, Tally, Trait
 from gin_eval.games.protocol import (
@@ -19,7 +18,9 @@ from gin_eval.games.protocol import (
     Game,
     IllegalActionError,
     Outcome,
+    Position,
     RandomBot,
+    Skill,
     Step,
 )
 
@@ -41,6 +42,9 @@ class GinRummy(Game[GinView]):
     luck_version = 1
     grade_version = 1
     pair_variance = 0.025  # Measured by benchmarks/luck_variance.py.
+    margin_points = 0.10
+    margin_in_games = 0.10
+    twin_change = "the suits exchanged"
 
     def __init__(self, rules: Rules, history_level: str = "last3") -> None:
         discards_shown(history_level)  # Refuses a bad level now, not in the middle of a game.
@@ -64,7 +68,7 @@ class GinRummy(Game[GinView]):
         return actions.in_words(action)
 
     def read_typed(self, text: str, view: GinView) -> Action | None:
-        return read_typed(text, view)
+        return notation.read_typed(text, view)
 
     def recap(self, before: GinView, view: GinView) -> str | None:
         if before.hand_index == view.hand_index:
@@ -121,6 +125,17 @@ class GinRummy(Game[GinView]):
         from gin_eval.games.gin_rummy.expert.values import action_values
 
         return action_values(views)
+
+    def position_block(self, seed: int, index: int, size: int) -> Sequence[Position]:
+        return positions.block(self, seed, index, size)
+
+    def skills(self) -> Sequence[Skill]:
+        return skills.skills_under(self.rules, self.history_level)
+
+    def forfeit_value(self, view: GinView) -> float:
+        from gin_eval.games.gin_rummy.expert.values import forfeit_value
+
+        return forfeit_value(view)
 
     def luck(self, steps: Sequence[Step], outcome: Outcome) -> float | None:
         # Imported late: NumPy is slow to load, and only a finished game needs it.

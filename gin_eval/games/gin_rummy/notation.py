@@ -1,4 +1,4 @@
-"""Reads the action that a JSON object spells. Generous with notation, but it never guesses."""
+"""Reads an action from a JSON object or from typed words. It is generous, but never guesses."""
 
 import re
 from collections.abc import Mapping
@@ -33,6 +33,11 @@ _SOURCES = {
 # U+FE0E and U+FE0F follow a suit symbol to draw it as text or as an emoji.
 _FILLER = re.compile(r"[\s_\-\ufe0e\ufe0f]")
 
+_TAKE = re.compile(r"t|take|pickup|(take|pickup|draw)?(from)?(up|upcard|top|pile|discardpile)")
+_STOCK = re.compile(r"(take|draw)?(from)?(deck|stock|stockpile)")
+_VERB_AND_CARD = re.compile(r"(discard|throw|drop|d|layoff|lay|l|take|accept|draw)?(.+)")
+_RANK_ALONE = re.compile(r"[scdh]([2-9tjqka]|10)")
+
 
 def read_action(written: Mapping[str, Any], view: GinView) -> Action | None:
     fields = _fields(written)
@@ -56,6 +61,33 @@ def read_action(written: Mapping[str, Any], view: GinView) -> Action | None:
         case "layoff":
             return actions.LAYOFFS[_read_card(fields)]
     raise UnreadableActionError('The "type" is not that of any action.')
+
+
+def read_typed(text: str, view: GinView) -> Action | None:
+    """What a person at the keyboard may type, beyond the words of the listed actions."""
+    plain = re.sub(r"\bthe\b|\s", "", text.lower())
+    take = actions.ACCEPT if view.phase == "opening" else actions.DRAW_DISCARD
+    if view.phase == "knock" and plain in ("y", "yes", "k", "knock"):
+        return actions.GIN if actions.GIN in view.legal_actions else actions.KNOCK
+    if plain == "knock":
+        return actions.KNOCK
+    if plain in ("n", "no", "done"):
+        return actions.PASS
+    if _TAKE.fullmatch(plain) or (view.phase == "opening" and plain in ("y", "yes")):
+        return take
+    if _STOCK.fullmatch(plain):
+        return actions.DRAW_STOCK
+    # `d 7` may be the start of "discard 7c", so it must not play the seven of diamonds.
+    if _RANK_ALONE.fullmatch(plain):
+        return None
+    match = _VERB_AND_CARD.fullmatch(plain)
+    card = card_named(match[2]) if match else None
+    if match is None or card is None:
+        return None
+    verb = match[1] or {"opening": "take", "draw": "take"}.get(view.phase, view.phase)
+    if verb in ("take", "accept", "draw"):
+        return take if view.pile[-1:] == (card,) else None
+    return (actions.LAYOFFS if verb.startswith("l") else actions.DISCARDS)[card]
 
 
 def card_named(written: object) -> int | None:

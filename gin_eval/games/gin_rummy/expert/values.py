@@ -39,6 +39,13 @@ def action_values(views: Sequence[GinView]) -> list[list[float]]:
     return values
 
 
+def forfeit_value(view: GinView) -> float:
+    """Giving up a layoff only passes. Anywhere else it loses the hand."""
+    if view.phase == "layoff":
+        return _layoff_values(view)[view.legal_actions.index(actions.PASS)]
+    return counted(view, [-view.rules.forfeit_bonus - view.deadwood])[0]
+
+
 def counted(view: GinView, points: Sequence[int]) -> list[int]:
     """Net points, without those beyond the target: they do nobody any good."""
     most = view.rules.target_score - view.scores[view.seat]

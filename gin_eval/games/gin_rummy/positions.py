@@ -1,0 +1,148 @@
+"""Gin Rummy's blocks of positions. Recordings depend on them, so nothing here may change them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import permutations
+
+from gin_eval.common.randomness import Rng
+from gin_eval.games import sampling
+from gin_eval.games.gin_rummy import actions, skills
+from gin_eval.games.gin_rummy.bots import PatientBot, SimpleBot
+from gin_eval.games.gin_rummy.cards import DECK, cards_in, mask_of
+from gin_eval.games.gin_rummy.melds import best_discards, deadwood, makes_meld
+from gin_eval.games.gin_rummy.view import GinView
+from gin_eval.games.protocol import Action, Game, Position, Twin
+from gin_eval.games.sampling import Candidate, Member
+
+# The expert is left out: it takes seventy times as long over a move.
+_CAST = (
+    Member(SimpleBot(), 0.01),
+    Member(SimpleBot(), 0.07),
+    Member(SimpleBot(), 0.13),
+    Member(SimpleBot(), 0.27),
+    Member(PatientBot(), 0.01),
+    Member(PatientBot(), 0.07),
+    Member(PatientBot(), 0.17),
+)
+
+_FLOOR = 150
+_LEAST_WANT = {
+    skills.TAKES.key: 700,
+    skills.AVOIDS_FEEDING.key: 2000,
+    skills.DECLARES_GIN.key: 1600,
+    skills.KNOCKS.key: 1600,
+    skills.LAYS_OFF.key: 1000,
+}
+"""On the scale of `spread`. Rare skills are drawn more often, and their weights are the smaller."""
+
+_TWIN_EVERY = 16
+_EQUALLY_GOOD = 1
+"""In points, between two discards that leave the same deadwood."""
+_EXCHANGES = [
+    suits for suits in permutations(range(4)) if all(new != old for old, new in enumerate(suits))
+]
+"""Every suit moves, so that a liking for any of them can show."""
+
+
+def block(game: Game[GinView], seed: int, index: int, size: int) -> list[Position]:
+    offered = sampling.candidates(game, _CAST, seed, index, size, _promise)
+    # The draw is even along the list, so this order gives each block its share of each kind.
+    ranked = sorted(((_want(c), c) for c in offered), key=lambda x: (x[1].view.phase, x[0]))
+    wants, offered = [want for want, _ in ranked], [candidate for _, candidate in ranked]
+    rng = Rng("positions", "select", seed, index)
+    originals = iter(sampling.select(offered, wants, size - size // _TWIN_EVERY, rng))
+    positions: list[Position] = []
+    for place in range(size):
+        id = sampling.position_id(seed, index, size, place)
+        # Twins have fixed places and no weight, so they leave every prefix a fair sample.
+        if (place + 1) % _TWIN_EVERY == 0:
+            original = max(positions[1 - _TWIN_EVERY :], key=_fitness_for_twin)
+            positions.append(_twin(game, id, original, rng.choice(_EXCHANGES)))
+        else:
+            candidate = next(originals)
+            tested = skills.tested(candidate.view, candidate.losses)
+            positions.append(candidate.as_position(id, tested))
+    return positions
+
+
+def _promise(view: GinView) -> int:
+    """Roughly the most that `_want` is likely to be, in points, without valuing the actions."""
+    match view.phase:
+        case "opening" | "draw":
+            return 6 if makes_meld(view.hand, view.pile[-1]) else 2
+        case "discard":
+            return 16 if skills.tempts_to_feed(view) else 4
+        case "knock" | "layoff":
+            return 12
+
+
+def _want(candidate: Candidate) -> int:
+    want = sampling.spread(candidate.losses, _FLOOR)
+    for key in skills.tested(candidate.view, candidate.losses):
+        want = max(want, _LEAST_WANT.get(key, 0))
+    return want
+
+
+def _fitness_for_twin(position: Position) -> tuple[bool, bool, bool]:
+    """Best is a discard with one natural answer, where no player has a tie to break."""
+    view = position.view
+    if view.phase != "discard":
+        return False, False, False
+    _, tied = best_discards(view.hand, skills.discardable(view))
+    natural = view.legal_actions.index(actions.DISCARDS[cards_in(tied)[0]])
+    return True, tied.bit_count() == 1, position.losses[natural] == 0
+
+
+def _twin(game: Game[GinView], id: str, original: Position, suits: Sequence[int]) -> Position:
+    renamed = [suits[card // 13] * 13 + card % 13 for card in DECK]
+    view = exchanged(original.view, renamed)
+    places = []
+    for action in original.view.legal_actions:
+        places.append(view.legal_actions.index(_renamed_action(action, renamed)))
+    same_move = []
+    for alike in _alike(original):
+        same_move.append(tuple(sorted(places[other] for other in alike)))
+    (candidate,) = sampling.valued(game, [Candidate(original.source, view, weight=0.0)])
+    return replace(candidate.as_position(id, {}), twin=Twin(original.id, tuple(same_move)))
+
+
+def _alike(position: Position) -> list[list[int]]:
+    """For each action, those that a player may well choose between by their order in the list."""
+    view, losses = position.view, position.losses
+    places = range(len(losses))
+    if view.phase != "discard":
+        return [[place] for place in places]
+    left = [deadwood(view.hand ^ 1 << actions.card_of(action)) for action in view.legal_actions]
+    alike = []
+    for place in places:
+        tied = [other for other in places if left[other] == left[place]]
+        alike.append([o for o in tied if abs(losses[o] - losses[place]) <= _EQUALLY_GOOD])
+    return alike
+
+
+def exchanged(view: GinView, renamed: Sequence[int]) -> GinView:
+    """The view that the engine would give if each card were dealt as `renamed[card]`."""
+
+    def renamed_mask(cards: int) -> int:
+        return mask_of(renamed[card] for card in cards_in(cards))
+
+    legal = [_renamed_action(action, renamed) for action in view.legal_actions]
+    legal.sort(key=lambda action: actions.card_of(action) if "card" in action else len(DECK))
+    events = [e if e.card is None else e._replace(card=renamed[e.card]) for e in view.events]
+    melds = sorted(map(renamed_mask, view.knocker_melds), key=lambda meld: meld & -meld)
+    return view._replace(
+        legal_actions=tuple(legal),
+        hand=renamed_mask(view.hand),
+        draws=tuple(renamed[card] for card in view.draws),
+        just_taken=None if view.just_taken is None else renamed[view.just_taken],
+        pile=tuple(renamed[card] for card in view.pile),
+        events=tuple(events),
+        knocker_melds=tuple(melds),
+    )
+
+
+def _renamed_action(action: Action, renamed: Sequence[int]) -> Action:
+    if "card" not in action:
+        return action
+    by_card = actions.DISCARDS if action["type"] == "discard" else actions.LAYOFFS
+    return by_card[renamed[actions.card_of(action)]]

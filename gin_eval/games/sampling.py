@@ -1,0 +1,159 @@
+"""Draws positions from games among bots, with weights that undo the unevenness of the draw.
+
+Recordings depend on which positions are drawn, so nothing here may change its results. Every
+choice rests on whole numbers, which all machines work out alike.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from math import isqrt
+from typing import Any, NamedTuple
+
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.randomness import Rng
+from gin_eval.games.protocol import Action, Bot, Game, Position
+
+_POOL = 30
+"""Decisions played for each position of a block, so that a game gives only a few."""
+_CANDIDATES = 3
+"""Decisions valued for each position. Valuing costs far more than playing."""
+_MOST_GAMES = 10_000
+
+
+class Member(NamedTuple):
+    """One of the cast that plays the games."""
+
+    bot: Bot
+    noise: float
+    """The share of its moves that are random."""
+
+
+class Candidate(NamedTuple):
+    """A decision that may become a position."""
+
+    source: str
+    view: Any
+    weight: float = 1.0
+    losses: Sequence[float] = ()
+    forfeit_loss: float = 0.0
+
+    def as_position(self, id: str, skills: Mapping[str, Sequence[int]]) -> Position:
+        return Position(
+            id, self.source, self.view, self.losses, self.forfeit_loss, self.weight, skills
+        )
+
+
+def position_id(seed: int, index: int, size: int, place: int) -> str:
+    """The seed, and the position's number in its set."""
+    return f"{seed}-{index * size + place + 1}"
+
+
+def candidates(
+    game: Game[Any],
+    cast: Sequence[Member],
+    seed: int,
+    index: int,
+    size: int,
+    promise: Callable[[Any], int] = lambda view: 1,
+) -> list[Candidate]:
+    """Valued decisions for one block. `promise` is a quick guess at how much a view is wanted."""
+    pool: list[tuple[str, Any]] = []
+    for number in range(_MOST_GAMES):
+        source = f"{seed}-{index}-{number}"
+        pool += [(source, view) for view in _decisions(game, cast, source)]
+        if len(pool) >= _POOL * size:
+            break
+    else:
+        raise GinEvalError(f"{game.title} offers too few choices to make positions from.")
+    promises = [promise(view) for _, view in pool]
+    rng = Rng("positions", "candidates", seed, index)
+    chosen = []
+    for place, chance in draw(promises, _CANDIDATES * size, rng):
+        source, view = pool[place]
+        chosen.append(Candidate(source, view, size / len(pool) / chance))
+    return valued(game, chosen)
+
+
+def valued(game: Game[Any], unvalued: Sequence[Candidate]) -> list[Candidate]:
+    """The same candidates with their losses."""
+    result = []
+    all_values = game.action_values([candidate.view for candidate in unvalued])
+    for candidate, values in zip(unvalued, all_values, strict=True):
+        best = max(values)
+        losses = tuple(round(float(best - value), 9) for value in values)
+        forfeit = game.forfeit_value(candidate.view)
+        forfeit_loss = max(*losses, 0.0 if forfeit is None else round(float(best - forfeit), 9))
+        result.append(candidate._replace(losses=losses, forfeit_loss=forfeit_loss))
+    return result
+
+
+def spread(losses: Sequence[float], floor: int) -> int:
+    """How far players' losses may differ here, in hundredths of a point.
+
+    The score varies least when positions are drawn in proportion to this. A player may give up
+    anywhere, so `floor` keeps a dull position from being very rare and thus very heavy.
+    """
+    squares = sum(round(100 * loss) ** 2 for loss in losses)
+    return isqrt(squares // len(losses) + floor**2)
+
+
+def select(
+    offered: Sequence[Candidate], wants: Sequence[int], count: int, rng: Rng
+) -> list[Candidate]:
+    """`count` candidates, such that each decision played had a chance in proportion to its want.
+
+    They come in random order, which makes every prefix a fair sample too.
+    """
+    sizes = []
+    for candidate, want in zip(offered, wants, strict=True):
+        sizes.append(max(1, round(1000 * candidate.weight * want)))
+    chosen = []
+    for place, chance in draw(sizes, count, rng):
+        chosen.append(offered[place]._replace(weight=round(offered[place].weight / chance, 6)))
+    return rng.shuffled(chosen)
+
+
+def draw(sizes: Sequence[int], count: int, rng: Rng) -> list[tuple[int, float]]:
+    """Exactly `count` different places, each with the chance that it had of being drawn.
+
+    This is systematic sampling (Madow, 1949): the sizes are laid end to end and marked at even
+    steps from a random start. So chances are in proportion to sizes, and the draw is spread evenly
+    over the list. A size that would span a whole step is taken for certain.
+    """
+    total = sum(sizes)
+    drawn = {}
+    for place in sorted(range(len(sizes)), key=lambda place: -sizes[place]):
+        if sizes[place] * count < total:
+            break
+        drawn[place] = 1.0
+        total -= sizes[place]
+        count -= 1
+    reached = int(rng.random() * 2**53) * total >> 53
+    for place, size in enumerate(sizes):
+        if place in drawn:
+            continue
+        reached += size * count
+        if reached >= total:
+            reached -= total
+            drawn[place] = size * count / total
+    return sorted(drawn.items())
+
+
+def _decisions(game: Game[Any], cast: Sequence[Member], source: str) -> list[Any]:
+    """The views of both seats in one game, apart from forced moves."""
+    rng = Rng("positions", "game", source)
+    state = game.start(int(rng.random() * 2**31))
+    members = [rng.choice(cast), rng.choice(cast)]
+    policies = [members[seat].bot.start(Rng("positions", "bot", source, seat)) for seat in (0, 1)]
+    views = []
+    while seats := state.to_move():
+        moves: dict[int, Action] = {}
+        for seat in seats:
+            view = state.view(seat)
+            if len(view.legal_actions) == 1:
+                moves[seat] = view.legal_actions[0]
+                continue
+            views.append(view)
+            slips = rng.random() < members[seat].noise
+            moves[seat] = rng.choice(view.legal_actions) if slips else policies[seat](view)
+        state.play(moves)
+    return views

@@ -1,0 +1,1 @@
+"""Fixed positions: every player is asked the same decisions, and each answer is graded."""
