@@ -8,7 +8,7 @@ import typer
 from gin_eval.cli.common import Evals, load_evals, say
 from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.evalfile.study import EvalFile
-from gin_eval.providers.client import missing_variables
+from gin_eval.providers.client import missing_variables, obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.names import doubt_about_name
@@ -18,16 +18,23 @@ from gin_eval.runner.preflight import price_of
 from gin_eval.runner.trial import Trial, try_models
 
 Call = Annotated[
-    bool, typer.Option("--call", help="Make one tiny call to each model. It is not recorded.")
+    bool,
+    typer.Option(
+        "--call",
+        help="Ask each model one short question, with its games' settings. It is not recorded.",
+    ),
 ]
 
 
 def check(evals: Evals = None, call: Call = False) -> None:
     """Validate eval files and, with --call, each model's name, address and key."""
     files = load_evals(evals).files.values()
+    by_player = {}
     for file in files:
         say(f"{file.label}: valid. {_contents(file)}")
-    endpoints = list({e.player: e for file in files for e in file.endpoints()}.values())
+        for endpoint in file.endpoints():
+            by_player[endpoint.player] = endpoint
+    endpoints = list(by_player.values())
     for endpoint in endpoints:
         for doubt in _doubts(endpoint, call):
             say(f"Warning: {endpoint.player}: {doubt}")
@@ -57,7 +64,12 @@ def _doubts(endpoint: Endpoint, calling: bool) -> list[str]:
     if route_of(config) is None:
         unknown = f"LiteLLM knows no provider for {config.model!r}. Write it as provider/model."
         return [] if calling else [unknown]
-    doubts = [] if calling else [f"{name} is not set." for name in missing_variables(config)]
+    doubts = []
+    if not calling:
+        doubts += [f"{name} is not set." for name in missing_variables(config)]
+        # An obstacle would only repeat the first of those.
+        if not doubts and (error := obstacle(config)):
+            doubts.append(str(error))
     if doubt := doubt_about_name(config, datetime.now(UTC).date()):
         doubts.append(doubt)
     if price_of(endpoint) is None and not reports_cost(config):

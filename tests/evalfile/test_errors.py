@@ -42,7 +42,7 @@ def errors(tmp_path, *texts):
         ("simple}", "simple, noise: yes}", "8: players[1].noise: should be a number"),
         ("simple}", "simple, options: {x: 1}}", "8: players[1].options.x: unknown key 'x'"),
         ("1.0", "0,7", "6: players[0].llm_config.temperature: should be a valid number"),
-        ("temperature: 1.0", "stream: true", "6: players[0].llm_config.stream: `stream` is not allowed"),
+        ("temperature: 1.0", "n: 2", "6: players[0].llm_config.n: `n` is not allowed"),
         ("temperature: 1.0", "model: other", "6: players[0].llm_config.model: duplicate key; it is also on line 5"),
         ("      temperature", "\ttemperature", "6: not valid YAML: found character '\\t'"),
         ("[1, 2]", "[1, 2, 1]", "9: seeds[2]: duplicate seed 1"),
