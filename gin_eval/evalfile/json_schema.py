@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from gin_eval.evalfile.schema import DEFAULT_GAME, FileSchema, SeedRange
+from gin_eval.evalfile.schema import DEFAULT_GAME, OPTIONAL_SECTIONS, FileSchema, SeedRange
 from gin_eval.evalfile.source import TEXT_KEYS
 from gin_eval.games.registry import game_type, installed_games
 from gin_eval.players.registry import installed_player_types
@@ -38,7 +38,8 @@ def _schema() -> Schema:
     }
     model = definitions["ModelSpec"]
     shared = definitions["Defaults"]["properties"]
-    shared |= {key: model["properties"][key] for key in shared}
+    for key in shared:
+        shared[key] = model["properties"][key]
     # Any of these may come, wholly or in part, from `defaults`.
     model["required"].remove("llm_config")
     del definitions["LlmConfig"]["required"], definitions["Price"]["required"]
@@ -49,12 +50,12 @@ def _schema() -> Schema:
     keys["seeds"] = {"anyOf": [keys["seeds"], refs[SeedRange]]}
     keys["player0"] = keys["player1"] = PLAYER
     keys["players"] = keys["opponents"] = _or_empty({"type": "array", "items": PLAYER})
-    for section in ("defaults", "rules", "prompts"):
+    for section in OPTIONAL_SECTIONS:
         keys[section] = _or_empty(keys[section])
-    games = [
-        _when("game", name, {"properties": {"rules": _or_empty(refs[kind])}}, name == DEFAULT_GAME)
-        for name, kind in rules.items()
-    ]
+    games = []
+    for name, kind in rules.items():
+        its_rules = {"properties": {"rules": _or_empty(refs[kind])}}
+        games.append(_when("game", name, its_rules, is_default=name == DEFAULT_GAME))
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **file,

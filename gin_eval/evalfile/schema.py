@@ -16,6 +16,7 @@ MAX_SEEDS = 100_000
 MAX_CASES = 200_000
 MAX_SWEPT_VALUES = 20
 DEFAULT_GAME = "gin_rummy"
+OPTIONAL_SECTIONS = ("defaults", "rules", "prompts")
 
 # JSON readers keep integers exact up to here.
 Seed = Annotated[int, Field(ge=0, lt=2**53)]
@@ -52,7 +53,9 @@ class SweepSchema(Settings):
     @field_validator("*")
     @classmethod
     def _distinct(cls, values: list[Any] | None) -> list[Any] | None:
-        if values is not None and not 1 <= len(set(values)) == len(values) <= MAX_SWEPT_VALUES:
+        if values is None:
+            return None
+        if not 1 <= len(values) <= MAX_SWEPT_VALUES or len(set(values)) < len(values):
             raise ValueError(f"list 1 to {MAX_SWEPT_VALUES} different values")
         return values
 
@@ -112,8 +115,11 @@ class FileSchema(Settings):
     @classmethod
     def _skip_empty_sections(cls, written: dict[str, Any]) -> dict[str, Any]:
         """A section whose lines are all commented out reads as null."""
-        sections = ("defaults", "rules", "prompts")
-        return {k: v for k, v in written.items() if v is not None or k not in sections}
+        kept = dict(written)
+        for section in OPTIONAL_SECTIONS:
+            if section in kept and kept[section] is None:
+                del kept[section]
+        return kept
 
     @field_validator("game")
     @classmethod

@@ -52,6 +52,10 @@ class Source:
             raise EvalFileError(f"{label}:1: an eval file is a mapping with `players` and `seeds`")
         self.values: dict[str, Any] = self._value(root, ())
 
+    def is_for_gin_eval(self) -> bool:
+        """False for another tool's YAML, which may share a folder with eval files."""
+        return bool(self.values.keys() & {"players", "player0", "player1", "seeds"})
+
     def has(self, place: Place) -> bool:
         return place in self._lines
 
@@ -61,11 +65,15 @@ class Source:
 
     def _describe(self, problem: SettingError) -> str:
         place = problem.at
+        # A missing key has no line, so the nearest mapping that holds it gives one.
         while place and place not in self._lines:
             place = place[:-1]
-        key = "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in problem.at)
-        where = f"{self.label}:{self._lines.get(place, 1)}"
-        return scrub(": ".join(filter(None, (where, key[1:], str(problem)))))
+        key = ""
+        for step in problem.at:
+            key += f"[{step}]" if isinstance(step, int) else f".{step}"
+        parts = [f"{self.label}:{self._lines.get(place, 1)}", key[1:], str(problem)]
+        # A message may quote a value, and that value may be a provider's key.
+        return scrub(": ".join(part for part in parts if part))
 
     def _parse(self) -> yaml.Node | None:
         try:
@@ -94,9 +102,14 @@ class Source:
         if isinstance(node, yaml.ScalarNode):
             return _scalar(node, as_text=place[-1] in TEXT_KEYS)
         if isinstance(node, yaml.SequenceNode):
-            return [self._inner(item, item, (*place, n)) for n, item in enumerate(node.value)]
-        entries = self._entries(node, place, depth=0)
-        return {name: self._inner(*entry, (*place, name)) for name, entry in entries.items()}
+            items = []
+            for index, item in enumerate(node.value):
+                items.append(self._inner(item, item, (*place, index)))
+            return items
+        mapping = {}
+        for name, (key, value) in self._entries(node, place, depth=0).items():
+            mapping[name] = self._inner(key, value, (*place, name))
+        return mapping
 
     def _inner(self, marker: yaml.Node, node: yaml.Node, place: Place) -> Any:
         self._lines[place] = marker.start_mark.line + 1
@@ -115,8 +128,10 @@ class Source:
             if not isinstance(key, yaml.ScalarNode):
                 raise self.error(SettingError("a key must be plain text", *place))
             if key.tag == f"{_TAG}merge":
-                for other in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                others = value.value if isinstance(value, yaml.SequenceNode) else [value]
+                for other in others:
                     self._count(place, depth)
+                    # As YAML has it, the first mapping that gives a key wins.
                     merged = self._entries(other, place, depth + 1) | merged
             elif key.value in own:
                 self._lines[(*place, key.value)] = key.start_mark.line + 1
@@ -128,6 +143,7 @@ class Source:
         return merged | own
 
     def _count(self, place: Place, merge_depth: int = 0) -> None:
+        """A few lines of aliases can expand without end, so the file's size is no limit."""
         self._values_read += 1
         if self._values_read > MAX_VALUES:
             message = f"holds more than the limit of {MAX_VALUES:,} values once aliases expand"
@@ -140,7 +156,7 @@ class Source:
 
 def _scalar(node: yaml.ScalarNode, *, as_text: bool) -> Any:
     text: str = node.value
-    if node.style is not None:
+    if node.style is not None:  # Quoted, or a block of text.
         return text
     if node.tag == f"{_TAG}null":
         return None

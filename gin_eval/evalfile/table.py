@@ -31,12 +31,15 @@ def read_table(schema: FileSchema, source: Source) -> Table:
 
 
 def _prompts(choice: PromptChoice, game: type[Game[Any]], folder: Path) -> Prompts:
-    if choice.version not in (versions := prompt_versions(game)):
+    versions = prompt_versions(game)
+    if choice.version not in versions:
         message = f"no such version; {game.title} has {', '.join(map(str, versions))}"
         raise SettingError(message, "prompts", "version")
     built_in = built_in_prompts(game, choice.version)
-    files = {part: getattr(choice, part) for part in PARTS}
-    own = {part: _template(folder / file, part) for part, file in files.items() if file}
+    own = {}
+    for part in PARTS:
+        if file := getattr(choice, part):
+            own[part] = _template(folder / file, part)
     return built_in.replacing(own) if own else built_in
 
 
