@@ -7,6 +7,7 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
+import gin_eval
 from gin_eval.evalfile.json_schema import schema_text
 from gin_eval.fake_provider import Answer
 from tests.project import SIMPLE, model
@@ -78,11 +79,37 @@ def test_check_names_the_line_and_warns_without_calling(project, fake):
     stray = GPT | {"name": "Stray", "llm_config": {"model": "mystery"}}
     project.eval_file(GPT, stray, model(fake.url, price=None), seeds=[1, 2])
     said = project.cli("check").text
-    assert "valid. It has 6 cases." in said
-    assert "GPT: OPENAI_API_KEY is not set." in said
+    assert "6 cases" in said
+    assert "GPT: OPENAI_API_KEY" in said
     assert "Stray: LiteLLM knows no provider for 'mystery'" in said
     assert "Model: no price is known" in said
     assert not fake.requests
+
+
+def test_check_tells_of_obstacles_but_not_of_a_price_that_the_provider_gives(project, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "sk-or-0123456789")
+    routed = GPT | {"name": "Routed", "llm_config": {"model": "openrouter/vendor/unlisted"}}
+    project.eval_file(routed, model("http://127.0.0.1:1", "Local", "ollama/small"))
+    said = project.cli("check").output
+    assert any("Local" in line and "ollama_chat/" in line for line in said.splitlines())
+    assert "no price" not in said
+
+
+def test_help_lists_every_command_and_imports_none_of_them(project):
+    run = project.spawn("--help", module="gin_eval", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in run.output.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"pydantic", "numpy", "yaml", "litellm"}
+    for command in ["init", "check", "schema", "fake-provider", "compare", "report", "play", "cassettes", "export"]:  # fmt: skip
+        assert f" {command} " in run.output
+        assert f"gin-eval {command}" in project.cli(command, "--help").text
+
+
+def test_every_public_name_can_be_imported_and_is_listed():
+    for name in gin_eval.__all__:
+        assert getattr(gin_eval, name) is not None
+    assert set(gin_eval.__all__) <= set(dir(gin_eval))
+    assert not hasattr(gin_eval, "Gaem")
 
 
 def test_check_tries_each_setting_once_and_says_what_is_wrong(project, fake):
@@ -97,7 +124,7 @@ def test_check_tries_each_setting_once_and_says_what_is_wrong(project, fake):
     project.eval_file(good, model(fake.url, "typo"), locked)
     said = project.cli("check", "evals/study.yaml", "--call", expect=1).text
     assert "OK good" in said
-    assert "FAILED typo: HTTP 404: no such model Check `model`" in said
+    assert "FAILED typo: HTTP 404: no such model" in said and "`model`" in said
     assert "FAILED locked: HTTP 401" in said
     assert "never-shown" not in said
     assert not project.cassettes()

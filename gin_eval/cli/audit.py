@@ -6,6 +6,7 @@ from pydantic import ValidationError
 
 from gin_eval.cassettes.calls import replies_digest
 from gin_eval.cassettes.format import Identity, read_cassette
+from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import RecordingError
 from gin_eval.common.settings import SettingError
@@ -23,9 +24,11 @@ def plan_from(identity: Identity) -> GamePlan | Review | None:
     """The game or review that an identity describes. None if it needs a user's own templates."""
     game = game_type(identity["game"])
     conditions = Conditions.model_validate(identity)
-    if conditions.prompts not in [f"v{version}" for version in prompt_versions(game)]:
+    versions = {f"v{version}": version for version in prompt_versions(game)}
+    if conditions.prompts not in versions:
         return None
-    table = Table(identity["game"], conditions, built_in_prompts(game, int(conditions.prompts[1:])))
+    prompts = built_in_prompts(game, versions[conditions.prompts])
+    table = Table(identity["game"], conditions, prompts)
     first, second = (player_spec({"name": seat["id"], **seat}) for seat in identity["seats"])
     plan = GamePlan(table, identity["seed"], (first, second))
     if "judge" in identity:
@@ -37,7 +40,7 @@ def audit(path: Path, plan: GamePlan | Review | None, store: CassetteStore) -> t
     """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
     recording = read_cassette(path)
     try:
-        plan = plan or plan_from(recording.identity)
+        plan = plan or plan_from(current_spelling(recording.identity))
     except (KeyError, SettingError, ValidationError):
         raise RecordingError(f"{path} is damaged: its identity describes no game.") from None
     if plan:

@@ -1,9 +1,10 @@
-"""`gin-eval cassettes`: list, show, verify and prune."""
+"""`gin-eval cassettes`: list, show, verify, set-aside and prune."""
 
 import json
-import math
+import shlex
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from filelock import Timeout
@@ -17,16 +18,23 @@ from gin_eval.cassettes.store import (
     CassetteStore,
     read_recording,
 )
+from gin_eval.cassettes.suspect import provider_faults_counted_as_losses
 from gin_eval.cli.audit import audit
-from gin_eval.cli.common import Cassettes, Evals, Run, load_evals, say
+from gin_eval.cli.common import Cassettes, Evals, Run, from_here, load_evals, project_evals, say
 from gin_eval.common.errors import GinEvalError
+from gin_eval.common.naming import digest
 from gin_eval.common.phrases import counted
+from gin_eval.evalfile.discovery import absolute, eval_files
 from gin_eval.evalfile.people import with_people
+from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.study import Study
 from gin_eval.gate.schedule import run_recorded
-from gin_eval.results.records import games_digest
+from gin_eval.results.records import games_digest, total_cost
 
 app = typer.Typer(no_args_is_help=True, help="Look at, check and tidy recordings.")
+
+_SET_ASIDE = ".set-aside"
+"""Beside the runs. No run's name starts with a dot, so nothing in it is ever replayed."""
 
 
 @app.command("list")
@@ -35,7 +43,8 @@ def list_recordings(
     run: Annotated[str | None, Option("--run", "--gin-run", help="Default: all runs.")] = None,
 ) -> None:
     """One line for each recording, finished or not."""
-    for name in [run] if run else CassetteStore(cassettes, DEFAULT_RUN).runs() or [DEFAULT_RUN]:
+    runs = [run] if run else CassetteStore(cassettes, DEFAULT_RUN).runs()
+    for name in runs or [DEFAULT_RUN]:
         for path in _recordings(CassetteStore(cassettes, name)):
             try:
                 state = "unfinished, " if path.suffix == JOURNAL_SUFFIX else ""
@@ -67,55 +76,189 @@ def verify(
 ) -> None:
     """Replay every cassette of a run, and print the digest that its report shows."""
     store = CassetteStore(cassettes, run)
-    study = with_people(load_evals(evals), store) if evals or Path("evals").is_dir() else Study()
+    study = with_people(load_evals(evals), store) if evals or project_evals() else Study()
     plans = {store.cassette(plan.stem): plan for plan in study.recordable()}
     sound: dict[str, str] = {}
+    unfair: dict[Path, list[str]] = {}
     reviews = faults = 0
     for path in _recordings(store):
         try:
             if path.suffix == JOURNAL_SUFFIX:
                 say(f"{path} is unfinished: {_totals(read_recording(path).calls)}")
-            elif path.name.startswith(REVIEW_PREFIX):
-                audit(path, plans.get(path), store)
+                continue
+            game_id, replies = audit(path, plans.get(path), store)
+            if path.name.startswith(REVIEW_PREFIX):
                 reviews += 1
-            else:
-                sound.update([audit(path, plans.get(path), store)])
+                continue
+            if calls := provider_faults_counted_as_losses(path):
+                unfair[path] = calls
+            sound[game_id] = replies
         except GinEvalError as error:
             say(str(error))
             faults += 1
-    say(f"{len(sound) + reviews:,} cassettes are sound; {faults:,} recordings are not.")
+    good = _counted_as(len(sound) + reviews, "cassette", "sound")
+    say(f"{good}; {_counted_as(faults, 'recording', 'not')}.")
+    if unfair:
+        _point_out(unfair, store, evals)
     if faults:
         raise typer.Exit(1)
     if study.files:
-        counted = {p.id for case in study.cases() if case.is_recorded(store) for p in case.plans}
-        counted |= {game.id for gate in study.gates() for game in run_recorded(gate, store)[0]}
-        sound = {id: replies for id, replies in sound.items() if id in counted}
+        wanted = _counted_ids(study, store)
+        sound = {id: replies for id, replies in sound.items() if id in wanted}
     scope = "that the eval files count" if study.files else "in this run"
-    say(f"Digest of the {len(sound):,} recorded games {scope}: {games_digest(sound) or 'none'}")
+    games = counted(len(sound), "recorded game")
+    say(f"Digest of the {games} {scope}: {games_digest(sound) or 'none'}")
+
+
+def _counted_as(count: int, noun: str, state: str) -> str:
+    return f"{counted(count, noun)} {'is' if count == 1 else 'are'} {state}"
+
+
+def _counted_ids(study: Study, store: CassetteStore) -> set[str]:
+    """Of the games in the report, which leaves out unfinished cases and a gate's unused seeds."""
+    ids = set()
+    for case in study.cases():
+        if case.is_recorded(store):
+            for plan in case.plans:
+                ids.add(plan.as_recorded(store).id)
+    for gate in study.gates():
+        for game in run_recorded(gate, store)[0]:
+            ids.add(game.id)
+    return ids
+
+
+def _point_out(
+    unfair: dict[Path, list[str]], store: CassetteStore, evals: list[Path] | None
+) -> None:
+    say(f"\nIn {counted(len(unfair), 'game')}, a provider's fault was counted against the model:")
+    for path, calls in unfair.items():
+        more = f" ({counted(len(calls), 'such call')} in all)" if len(calls) > 1 else ""
+        say(f"  {path}: {calls[0]}{more}")
+    options = [] if store.run == DEFAULT_RUN else [f"--gin-run={store.run}"]
+    if store.root != Path("cassettes"):
+        options.append(f"--gin-cassettes={store.root}")
+    # Files and not folders, since an opt-in file is played only when it is named.
+    files = []
+    for path in eval_files(evals) if evals else project_evals():
+        if any(store.cassette(plan.stem) in unfair for plan in load_evals([path]).plans()):
+            files.append(str(path))
+    say("To pay for these games again, and keep the old recordings, run:")
+    say("  " + shlex.join(["gin-eval", "cassettes", "set-aside", *map(str, unfair)]))
+    say("  " + shlex.join(["pytest", *(files or ["EVAL_FILE"]), *options]) + "\n")
+
+
+@app.command("set-aside")
+def set_aside(
+    games: Annotated[
+        list[Path], Argument(exists=True, dir_okay=False, help="The games' cassettes or journals.")
+    ],
+) -> None:
+    """Move games out of their run, with their judges' scores, so that they are played again."""
+    # All are checked first, so that one wrong name moves nothing.
+    found = {path: _store_holding(path) for path in dict.fromkeys(map(absolute, games))}
+    reviews = {path: _reviews_of(path) for path in found}
+    now = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
+    for game, store in found.items():
+        # Scores go first: left behind, they would be of moves that the new game does not have.
+        for path in [*reviews[game], game]:
+            if not path.exists():  # It was also named by itself.
+                continue
+            target = store.root / _SET_ASIDE / now / path.relative_to(store.root)
+            try:
+                with store.lock(store.stem(path)):
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    path.rename(target)
+            except Timeout:
+                raise GinEvalError(f"{from_here(path)} is being played. Try again later.") from None
+            say(f"Moved {from_here(path)} to {from_here(target)}")
+    say("The next live run plays what is missing. To undo this, move the files back.")
+
+
+def _store_holding(path: Path) -> CassetteStore:
+    if len(path.parents) > 3:  # <root>/<run>/<game>/<matchup>/<file>
+        store = CassetteStore(path.parents[3], path.parents[2].name)
+        if path in store.recordings():
+            return store
+    raise GinEvalError(f"{from_here(path)} is not a recording in a run's folder.")
+
+
+def _reviews_of(game: Path) -> list[Path]:
+    identity = read_recording(game).identity
+    found = []
+    for path in sorted(game.parent.glob(f"{REVIEW_PREFIX}seed{identity['seed']}-*")):
+        if _without(read_recording(path).identity, "judge", "judged_seat") == identity:
+            found.append(path)
+    return found
 
 
 @app.command()
 def prune(
-    evals: Evals = None,
+    evals: Annotated[
+        list[Path] | None,
+        Argument(exists=True, help="Eval files or folders to count as well as the project's."),
+    ] = None,
     cassettes: Cassettes = Path("cassettes"),
     run: Run = DEFAULT_RUN,
+    other_revisions: Annotated[
+        bool, Option("--other-revisions", help="Also list the games of a model's other revisions.")
+    ] = False,
     delete: Annotated[bool, Option("--delete", "--yes", help="Delete what is listed.")] = False,
 ) -> None:
     """List a run's recordings that no eval file asks for. Only --delete removes them."""
-    store, study = CassetteStore(cassettes, run), load_evals(evals)
-    if any(gate.settings.baseline_run == run for gate in study.gates()):
-        raise GinEvalError(f"The run {run} is a gate's baseline, which cannot be bought again.")
-    wanted = {plan.stem for plan in with_people(study, store).recordable()}
-    wanted |= set(map(store.stem, store.peoples_recordings()))  # No money buys these again.
-    unused = [path for path in _recordings(store) if store.stem(path) not in wanted]
-    for path in unused:
+    store, studies = CassetteStore(cassettes, run), _all_studies(evals)
+    wanted = set(map(store.stem, store.peoples_recordings()))  # No money buys these again.
+    any_revision = set()
+    labels = []
+    for study in studies:
+        if any(gate.settings.baseline_run == run for gate in study.gates()):
+            raise GinEvalError(f"The run {run} is a gate's baseline, which cannot be bought again.")
+        labels += [file.label for file in study.files.values()]
+        for plan in with_people(study, store).recordable():
+            wanted.add(plan.stem)
+            any_revision.add(digest(_without(plan.identity, "revision")))
+    unused, revised = [], 0
+    for path in _recordings(store):
+        if store.stem(path) in wanted:
+            continue
+        if not other_revisions:
+            try:
+                identity = read_recording(path).identity
+            except GinEvalError as error:
+                say(f"Kept, since it may be another revision's: {error}")
+                continue
+            if digest(_without(identity, "revision")) in any_revision:
+                revised += 1
+                continue
+        unused.append(path)
         say(str(path))
-    files = ", ".join(file.label for file in study.files.values())
-    say(f"{counted(len(unused), 'recording')} not asked for by {files}.")
+    say(f"{counted(len(unused), 'recording')} not asked for by {', '.join(labels)}.")
+    if revised:
+        kept = counted(revised, "recording")
+        say(f"Kept {kept} of other revisions, for comparison. --other-revisions lists them too.")
     if delete:
         say(f"Deleted {sum(_delete(store, path) for path in unused):,}.")
     elif unused:
         say("Nothing was deleted. They were paid for: add --delete if you are sure.")
+
+
+def _all_studies(named: list[Path] | None) -> list[Study]:
+    """The project's eval files always count, or naming one would list the games of the rest."""
+    studies = [load_evals(named)]
+    loaded = set(map(absolute, studies[0].files))
+    for path in project_evals(named):
+        if absolute(path) not in loaded and Source(path, str(path)).is_for_gin_eval():
+            # Each alone, since files that are never run together may disagree on a player.
+            studies.append(load_evals([path]))
+    return studies
+
+
+def _without(value: Any, *keys: str) -> Any:
+    """At every depth, since an ensemble's members and a judge have settings of their own."""
+    if isinstance(value, list):
+        return [_without(item, *keys) for item in value]
+    if isinstance(value, dict):
+        return {key: _without(item, *keys) for key, item in value.items() if key not in keys}
+    return value
 
 
 def _delete(store: CassetteStore, path: Path) -> bool:
@@ -136,8 +279,8 @@ def _recordings(store: CassetteStore) -> list[Path]:
 
 
 def _totals(calls: list[Call]) -> str:
-    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-    cost = f"${math.fsum(costs):.4f}" if len(costs) == len(calls) else "cost unknown"
+    total = total_cost(call.cost_usd for call in calls)
+    cost = "cost unknown" if total is None else f"${total:.4f}"
     date = max((call.at[:10] for call in calls), default="no date")
     fake = ", fake" if any(call.fake for call in calls) else ""
     return f"{counted(len(calls), 'call')}, {cost}, {date}{fake}"

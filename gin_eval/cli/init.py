@@ -1,4 +1,4 @@
-"""`gin-eval init`: a starter project that runs with no key."""
+"""`gin-eval init` and `schema`: a starter project that runs with no key, and its JSON Schema."""
 
 import json
 from importlib.metadata import distribution
@@ -6,23 +6,14 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, echo
 
-from gin_eval.cli.common import eval_files_in, say
+from gin_eval.cli.common import say
 from gin_eval.common.files import write_atomically
+from gin_eval.evalfile.discovery import PYTEST_CONFIGS, eval_files
 from gin_eval.evalfile.json_schema import schema_text
 
 STARTER = files("gin_eval") / "starter"
-# A new pytest.ini would hide the settings in any of these.
-PYTEST_CONFIGS = (
-    "pytest.toml",
-    ".pytest.toml",
-    "pytest.ini",
-    ".pytest.ini",
-    "pyproject.toml",
-    "tox.ini",
-    "setup.cfg",
-)
 PYTEST_INI = """\
 [pytest]
 # Evals spend money, so they run only when named, as in: pytest evals
@@ -35,7 +26,7 @@ def init(
 ) -> None:
     """Write eval files, their JSON Schema and a CI workflow. No file is ever overwritten."""
     texts = _starter_files(folder)
-    others = [path for path in eval_files_in(folder / "evals") if path not in texts]
+    others = [path for path in eval_files([folder / "evals"]) if path not in texts]
     for path, text in texts.items():
         if path.exists():
             say(f"Kept  {path}")
@@ -50,14 +41,22 @@ def init(
     say("\nNext: pytest evals -n 8, and open reports/report.html. Then edit evals/models.yaml.")
 
 
+def schema() -> None:
+    """Print the JSON Schema of eval files, with the games and players now installed."""
+    echo(schema_text(), nl=False)
+
+
 def _starter_files(folder: Path) -> dict[Path, str]:
-    evals = sorted((STARTER / "evals").iterdir(), key=lambda file: file.name)
-    texts = {f"evals/{file.name}": file.read_text("utf-8") for file in evals} | {
+    texts = {}
+    for file in sorted((STARTER / "evals").iterdir(), key=lambda file: file.name):
+        texts[f"evals/{file.name}"] = file.read_text("utf-8")
+    texts |= {
         "evals/_schema.json": schema_text(),
         ".github/workflows/model-gate.yml": (STARTER / "gate-workflow.yml").read_text("utf-8"),
         "requirements-evals.txt": _requirement(),
         "reports/.gitignore": "*\n",
     }
+    # A new pytest.ini would hide the settings in any of these.
     if not any((folder / name).exists() for name in PYTEST_CONFIGS):
         texts["pytest.ini"] = PYTEST_INI
     return {folder / name: text for name, text in texts.items()}
