@@ -15,6 +15,7 @@ import pytest
 import yaml
 
 from gin_eval import cli
+from gin_eval.cassettes.calls import Call
 
 SIMPLE = {"type": "bot", "name": "Simple", "bot": "simple"}
 PATIENT = {"type": "bot", "name": "Patient", "bot": "patient"}
@@ -145,9 +146,14 @@ class Project:
         return sorted((self.root / "cassettes").rglob("*.journal"))
 
 
-def edit_cassette(path, change):
+def edit_cassette(path, change, reseal=False):
+    """With `reseal`, the edited calls get the checksums that a recording of them would have."""
     cassette = json.loads(gzip.decompress(path.read_bytes()))
-    change(cassette["metadata"])
+    metadata = cassette["metadata"]
+    change(metadata)
+    if reseal:
+        for call in metadata["calls"]:
+            call["checksum"] = Call(**call).checksum_in(metadata["format_version"])
     path.write_bytes(gzip.compress(json.dumps(cassette).encode()))
 
 

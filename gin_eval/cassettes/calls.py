@@ -71,8 +71,28 @@ class Call(BaseModel, frozen=True):
     checksum: str = ""
 
     def expected_checksum(self) -> str:
-        """Covers what decides the game, so that an edited reply cannot pass for the model's."""
-        return digest([self.text, self.action, self.failure, self.charged_ms])
+        """Covers every field, so that no edit passes for what the provider said or charged.
+
+        `request_hash` stands for `sent`, which a journal shortens and replay compares anyway.
+        The list is part of format version 2: to add to it is to make a new version.
+        """
+        tokens = self.tokens
+        return digest(
+            [
+                [self.channel, self.player, self.request_hash, self.at],
+                [self.text, self.finish_reason, self.action, self.failure, self.message],
+                [self.latency_ms, self.charged_ms],
+                [tokens.input, tokens.output, tokens.cached, tokens.reasoning],
+                [self.price, self.cost_usd],
+                [self.model, self.fingerprint, self.fake, self.litellm],
+            ]
+        )
+
+    def checksum_in(self, format_version: int) -> str:
+        """The file's version alone picks the rule, so that no call can pass for an older one."""
+        if format_version == 1:
+            return digest([self.text, self.action, self.failure, self.charged_ms])
+        return self.expected_checksum()
 
 
 def replies_digest(calls: Iterable[Call]) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -12,30 +13,63 @@ from gin_eval.cassettes.format import (
     Identity,
     Interaction,
     Recording,
+    check_call,
     checked_recording,
     reporting_damage,
     write_cassette,
+    write_in_pieces,
 )
 from gin_eval.common.errors import check_format
-from gin_eval.common.files import write_atomically
+from gin_eval.common.files import naming_the_file, write_atomically
 
 
-def read_journal(path: Path) -> tuple[Recording, list[Interaction]]:
-    """Everything up to the last whole line. A crash may have left part of one after it."""
+def read_journal(path: Path) -> tuple[Recording, Iterator[Interaction]]:
+    """Everything up to the last whole line. The interactions are read only when asked for."""
     with reporting_damage(path):
-        header, _, rest = path.read_bytes().partition(b"\n")
-        fields, lines = json.loads(header), rest.split(b"\n")[:-1]
+        fields = read_header(path)
         check_format(path, fields["format_version"], FORMAT_VERSION)
-        entries = [_entry(line, number) for number, line in enumerate(lines, 1)]
-        recording = checked_recording(fields | {"calls": [entry["call"] for entry in entries]})
-        return recording, [exchange for entry in entries for exchange in entry["interactions"]]
+        fields["calls"] = [entry["call"] for entry in _entries(path)]
+        return checked_recording(fields), _interactions(path)
 
 
-def _entry(line: bytes, number: int) -> Any:
-    try:
-        return json.loads(line)
-    except ValueError:
-        raise ValueError(f"call {number} (line {number + 1}) is not JSON") from None
+def read_header(path: Path) -> dict[str, Any]:
+    with reporting_damage(path), path.open("rb") as file:
+        return dict(json.loads(file.readline()))
+
+
+def _entries(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as file:
+        file.readline()
+        for number, line in enumerate(file, 1):
+            if not line.endswith(b"\n"):  # A crash may have left part of a line.
+                return
+            try:
+                entry = json.loads(line)
+            except ValueError:
+                raise ValueError(f"call {number} (line {number + 1}) is not JSON") from None
+            # Found out now, before more is bought, and not when the game is sealed.
+            if not isinstance(entry["interactions"], list):
+                raise ValueError(f"call {number} has no list of interactions")
+            yield entry
+
+
+def _calls(path: Path, format_version: int) -> Iterator[Call]:
+    with reporting_damage(path):
+        for number, entry in enumerate(_entries(path), 1):
+            call = Call.model_validate(entry["call"])
+            check_call(call, number, format_version)
+            yield call
+
+
+def _interactions(path: Path) -> Iterator[Interaction]:
+    with reporting_damage(path):
+        for entry in _entries(path):
+            yield from entry["interactions"]
+
+
+def _length_of_whole_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        return sum(len(line) for line in file if line.endswith(b"\n"))
 
 
 class Journal:
@@ -44,12 +78,15 @@ class Journal:
     def __init__(self, path: Path, identity: Identity) -> None:
         self._path = path
         self._identity = identity
-        self._end = path.read_bytes().rfind(b"\n") + 1 if path.exists() else 0
         self._writing = Lock()
-        self.recording = (
-            read_journal(path)[0] if path.exists() else Recording(identity=identity, calls=[])
-        )
+        self._end = 0
+        self.recording = Recording(identity=identity, calls=[])
         """What it held when it was opened."""
+        if os.path.lexists(path):  # A dangling link stands for replies that were paid for.
+            self.recording = read_journal(path)[0]
+            self._end = _length_of_whole_lines(path)
+        # A game ends in the format that it began in, so that one rule holds for all its calls.
+        self._version = self.recording.format_version
         self._channels = {call.channel for call in self.recording.calls}
 
     def begin(self) -> None:
@@ -63,10 +100,12 @@ class Journal:
         with self._writing:
             if call.channel in self._channels:
                 call = call.model_copy(update={"sent": call.sent[-1:]})
+            if self._version != FORMAT_VERSION:
+                call = call.model_copy(update={"checksum": call.checksum_in(self._version)})
             self._channels.add(call.channel)
             line = _line({"call": call.model_dump(mode="json"), "interactions": interactions})
             if self._end:
-                with self._path.open("r+b") as file:
+                with naming_the_file(self._path), self._path.open("r+b") as file:
                     # Drops the torn line that a crash or a full disk may have left.
                     file.truncate(self._end)
                     file.seek(self._end)
@@ -81,13 +120,14 @@ class Journal:
     def seal(self, cassette: Path) -> None:
         """Turn the journal of a finished game into its cassette."""
         if self._end:
-            write_cassette(cassette, *read_journal(self._path))
+            calls = _calls(self._path, self._version)
+            write_in_pieces(cassette, self.recording, calls, _interactions(self._path))
             self._path.unlink()
         else:
             write_cassette(cassette, self.recording, [])
 
     def _header(self) -> bytes:
-        return _line({"format_version": FORMAT_VERSION, "identity": self._identity})
+        return _line({"format_version": self._version, "identity": self._identity})
 
 
 def _line(fields: dict[str, Any]) -> bytes:

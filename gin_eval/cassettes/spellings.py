@@ -14,6 +14,9 @@ from gin_eval.providers.endpoint import Endpoint
 
 
 def current_spelling(stored: Identity) -> Identity:
+    """`stored` itself if it is current. Nearly all are, and a copy of each would slow replay."""
+    if all(config.keys().isdisjoint(ONCE_IN_IDENTITY) for config in _llm_configs(stored)):
+        return stored
     identity = deepcopy(stored)
     for config in _llm_configs(identity):
         for key in ONCE_IN_IDENTITY:

@@ -1,10 +1,6 @@
 """Where one run's recordings are kept: `<run>/<game>/<a>-vs-<b>/seed<n>-<digest>.json.gz`."""
 
-import gzip
-import json
 import os
-import re
-import zlib
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,8 +10,14 @@ from pathlib import Path, PurePosixPath
 
 from filelock import BaseFileLock, FileLock
 
-from gin_eval.cassettes.format import Identity, Recording, read_cassette
-from gin_eval.cassettes.journal import read_journal
+from gin_eval.cassettes.format import (
+    Identity,
+    Recording,
+    read_cassette,
+    read_identity,
+    reporting_damage,
+)
+from gin_eval.cassettes.journal import read_header, read_journal
 from gin_eval.cassettes.playback import differences
 from gin_eval.cassettes.questions import HUMAN
 from gin_eval.cassettes.spellings import current_spelling
@@ -31,7 +33,6 @@ REVIEW_PREFIX = "judge-"
 _NEIGHBOURS_READ = 6
 _PERSON_MARK = "@"
 """No slug holds it, so people's games are found without opening any other."""
-_IDENTITY_KEY = re.compile(r'"identity"\s*:\s*')
 
 
 class Stem(PurePosixPath):
@@ -72,14 +73,14 @@ class CassetteStore:
         return self.root / self.run
 
     def cassette(self, stem: PurePosixPath) -> Path:
-        return self.folder / f"{self.stored(stem)}{CASSETTE_SUFFIX}"
+        return Path(self._file(self.stored(stem), CASSETTE_SUFFIX))
 
     def journal(self, stem: PurePosixPath) -> Path:
-        return self.folder / f"{self.stored(stem)}{JOURNAL_SUFFIX}"
+        return Path(self._file(self.stored(stem), JOURNAL_SUFFIX))
 
     def has_cassette(self, stem: PurePosixPath) -> bool:
         """True also for a link whose target is not there: that recording has been paid for."""
-        return os.path.lexists(self.cassette(stem))
+        return os.path.lexists(self._file(self.stored(stem), CASSETTE_SUFFIX))
 
     def check_run_name(self) -> None:
         """Refuse a name that would share another run's folder on macOS and Windows."""
@@ -99,15 +100,33 @@ class CassetteStore:
             if os.path.lexists(self._file(each, CASSETTE_SUFFIX)):
                 return each
         others = [other for other in self._namesakes(stem) if other not in named]
-        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):  # It may just be sealed.
-            for each in named + others:
-                path = self._file(each, suffix)
-                if path.exists() and (each in named or _respelt_stem(path) == stem):
-                    return each
-        return stem
+        if len(named) == 1 and not others:
+            return stem
+        return self._among(stem, named, others)
 
-    def _file(self, stem: PurePosixPath, suffix: str) -> Path:
-        return self.folder / f"{stem}{suffix}"
+    def _among(
+        self, stem: PurePosixPath, named: list[PurePosixPath], others: list[PurePosixPath]
+    ) -> PurePosixPath:
+        unreadable = None
+        # Cassettes come again last, because another process may just have sealed a journal.
+        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):
+            for each in named + others:
+                file = self._file(each, suffix)
+                if not os.path.lexists(file):
+                    continue
+                try:
+                    if each in named or _respelt_stem(Path(file)) == stem:
+                        return each
+                except RecordingError:
+                    unreadable = each
+                except FileNotFoundError:
+                    continue
+        # A file that cannot be read may hold this game. Its error is better than paying twice.
+        return unreadable or stem
+
+    def _file(self, stem: PurePosixPath, suffix: str) -> str:
+        """As text, because building a Path takes longer than asking the disk."""
+        return f"{self.root}/{self.run}/{stem}{suffix}"
 
     def _namesakes(self, stem: PurePosixPath) -> list[PurePosixPath]:
         """Those of the same players and seed. Listed once, since no earlier spelling is added."""
@@ -133,7 +152,10 @@ class CassetteStore:
 
     def stem(self, recording: Path) -> PurePosixPath:
         """The stem by which a plan asks for this recording."""
-        return _respelt_stem(recording) or self._own_stem(recording)
+        try:
+            return _respelt_stem(recording) or self._own_stem(recording)
+        except (RecordingError, OSError):  # Damage is reported by whoever reads the whole file.
+            return self._own_stem(recording)
 
     def _own_stem(self, recording: Path) -> PurePosixPath:
         name = recording.relative_to(self.folder).as_posix()
@@ -149,6 +171,11 @@ class CassetteStore:
     ) -> RecordingError:
         """The error for a game that has no cassette, with the likeliest reason."""
         stem = stem_of(identity)
+        if self.has_cassette(stem):
+            try:
+                read_identity(self.cassette(stem))
+            except RecordingError as error:
+                return error
         if self.journal(stem).exists():
             clue = f"The game is unfinished; its replies so far are in {self.journal(stem)}."
         elif nearest := self._nearest(identity, stem):
@@ -180,13 +207,9 @@ def identity_in(cassette: Path) -> Identity:
 
 @cache  # A file's name holds the digest of its identity, so the answer cannot change.
 def _respelt_stem(recording: Path) -> PurePosixPath | None:
-    """None unless it is under an earlier spelling. Its calls take long to parse, so are not."""
-    try:
-        content = recording.read_bytes()
-        text = content if recording.suffix == JOURNAL_SUFFIX else gzip.decompress(content)
-        after_key = _IDENTITY_KEY.split(text.decode(errors="replace"), maxsplit=1)[1]
-        stored = json.JSONDecoder().raw_decode(after_key)[0]
+    """None unless it is under an earlier spelling. Raises RecordingError if that cannot be told."""
+    with reporting_damage(recording):
+        is_journal = recording.suffix == JOURNAL_SUFFIX
+        stored = read_header(recording)["identity"] if is_journal else read_identity(recording)
         current = current_spelling(stored)
         return None if current == stored else stem_of(current)
-    except (OSError, EOFError, zlib.error, ValueError, LookupError, TypeError):
-        return None  # Damage is reported by whoever reads the whole file.

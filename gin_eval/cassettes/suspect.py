@@ -1,14 +1,18 @@
 """Finds the calls that an earlier release counted against a model, but were a provider's fault."""
 
-import gzip
 import json
 from pathlib import Path
 from typing import Any
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call
-from gin_eval.cassettes.format import Interaction, read_cassette, reporting_damage
+from gin_eval.cassettes.format import (
+    Interaction,
+    read_cassette,
+    read_interactions,
+    reporting_damage,
+)
 from gin_eval.providers.faults import ProviderError
-from gin_eval.providers.verdict import Verdict, verdict_on_error, verdict_on_success
+from gin_eval.providers.outcome import Diagnosis, diagnose_error, diagnose_success
 
 
 def provider_faults_counted_as_losses(path: Path) -> list[str]:
@@ -20,27 +24,27 @@ def provider_faults_counted_as_losses(path: Path) -> list[str]:
         return []
     found = []
     with reporting_damage(path):
-        traffic = json.loads(gzip.decompress(path.read_bytes())).get("interactions", [])
+        traffic: list[Interaction | None] = list(read_interactions(path))
         if len(traffic) != len(answered):  # It cannot be told which call each belongs to.
             traffic = [None] * len(answered)
         for (number, call), interaction in zip(answered.items(), traffic, strict=True):
-            verdict = _verdict(call, interaction) if call.failure else None
-            if isinstance(verdict, ProviderError):
-                found.append(f"call {number} was counted as `{call.failure}`: {verdict}")
+            diagnosis = _diagnose(call, interaction) if call.failure else None
+            if isinstance(diagnosis, ProviderError):
+                found.append(f"call {number} was counted as `{call.failure}`: {diagnosis}")
     return found
 
 
-def _verdict(call: Call, interaction: Interaction | None) -> Verdict:
+def _diagnose(call: Call, interaction: Interaction | None) -> Diagnosis:
     body = None
     if interaction:
         status = interaction["response"]["status"]["code"]
         text = interaction["response"]["body"]["string"]
         if status >= 300:
-            return verdict_on_error(status, text, {}, ())
+            return diagnose_error(status, text, {}, ())
         body = _json_object(text)
     # Without a body to read, as for a stream, the call's own fields say what they can.
     body = body or {"finish_reason": call.finish_reason or "stop"}
-    return verdict_on_success(
+    return diagnose_success(
         body, {}, (), has_text=bool(call.text), output_tokens=call.tokens.output
     )
 

@@ -1,16 +1,31 @@
 """Writing files so that a reader, or a crash, never meets half of one."""
 
+import errno
+import filecmp
 import os
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+# What network drives and the shared folders of containers answer when asked to sync a folder.
+_CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF, errno.EACCES, errno.EPERM}
+_PAUSES_BEFORE_REPLACING = (0.01, 0.05, 0.25)
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
     """Replace `path` in one step. With `durable`, the content also survives a power cut."""
-    with replacing(path) as draft, draft.open("wb") as file:
+    with writing_atomically(path, durable=durable) as file:
         file.write(content)
+
+
+@contextmanager
+def writing_atomically(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
+    """As `write_atomically`, for content that is written piece by piece."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        yield file
         if durable:
             file.flush()
             os.fsync(file.fileno())
@@ -24,20 +39,50 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        yield draft
-        draft.replace(path)
+        with naming_the_file(path, draft):
+            yield draft
+            _replace(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # A failure here would hide the one that matters.
+            draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while another process reads or replaces the file, which is soon over."""
+    for pause in _PAUSES_BEFORE_REPLACING:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        with suppress(OSError):
+            if filecmp.cmp(draft, path, shallow=False):
+                return
+        time.sleep(pause)
+    draft.replace(path)
+
+
+@contextmanager
+def naming_the_file(path: Path, draft: Path | None = None) -> Iterator[None]:
+    """Make a failed write name `path`. A full disk names no file, and a draft's name is no help."""
+    try:
+        yield
+    except OSError as error:
+        names_another_file = error.filename is not None and str(error.filename) != str(draft)
+        if error.errno is None or names_another_file:
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def sync_folder(folder: Path) -> None:
-    """Make a new name in `folder` durable. Windows neither needs nor allows this."""
-    if os.name == "posix":
+    """Make a new name in `folder` durable where that can be done. Windows does not allow it."""
+    try:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
 
 
 def private_folder(path: Path) -> Path:

@@ -7,11 +7,13 @@ import unicodedata
 
 # Control characters, line separators, and the marks that reorder the text after them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# `json.dumps` would build an encoder for each value, and replay digests two for each call.
+_sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def digest(value: object) -> str:
     """Sixteen hexadecimal digits that depend on a JSON value alone, not on its keys' order."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(_sorted_json(value).encode()).hexdigest()[:16]
 
 
 def slug(name: str) -> str:

@@ -1,10 +1,11 @@
 """The messages of one decision."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from gin_eval.cassettes.calls import Message
-from gin_eval.games.protocol import Game, View
+from gin_eval.games.protocol import Action, Game, View
 from gin_eval.players.explanations import REQUEST_FOR_REASON
 from gin_eval.players.prompts import Prompts
 
@@ -18,7 +19,7 @@ class Conversation:
     ) -> None:
         self._ending = f"\n\n{REQUEST_FOR_REASON}" if explain else ""
         self._feedback = prompts.feedback
-        actions = "\n".join(map(json.dumps, view.legal_actions))
+        actions = _one_on_each_line(view.legal_actions)
         self._names = {**game.prompt_names(view), "available_actions": actions}
         self.messages: list[Message] = [
             {"role": "system", "content": prompts.system.fill(self._names)},
@@ -34,6 +35,14 @@ class Conversation:
             {"role": "assistant", "content": echo},
             {"role": "user", "content": self._feedback.fill(names) + self._ending},
         ]
+
+
+def _one_on_each_line(actions: Sequence[Action]) -> str:
+    # To encode the whole list at once is several times as fast as encoding each action.
+    together = json.dumps(list(actions))[1:-1]
+    if together.count("}, {") == len(actions) - 1:  # So none of them is inside an action.
+        return together.replace("}, {", "}\n{")
+    return "\n".join(map(json.dumps, actions))
 
 
 def _shortened(reply: str) -> str:

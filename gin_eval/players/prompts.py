@@ -30,7 +30,10 @@ class Template:
 
     def fill(self, values: Mapping[str, str]) -> str:
         pieces = self._pieces.copy()
-        pieces[1::2] = [values.get(name, f"{{{name}}}") for name in self.names]
+        # Plain text and names take turns.
+        for index in range(1, len(pieces), 2):
+            name = pieces[index]
+            pieces[index] = values.get(name, f"{{{name}}}")
         return "".join(pieces)
 
 
@@ -48,7 +51,9 @@ class Prompts:
 
     def replacing(self, texts: Mapping[str, str]) -> "Prompts":
         """These prompts with some parts replaced by the user's own."""
-        parts = [Template(texts[p]) if p in texts else getattr(self, p) for p in PARTS]
+        parts = []
+        for name in PARTS:
+            parts.append(Template(texts[name]) if name in texts else getattr(self, name))
         return Prompts(f"custom-{digest([part.text.strip() for part in parts])}", *parts)
 
 

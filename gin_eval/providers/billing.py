@@ -1,15 +1,21 @@
 """What each response cost. Every one is billed here, whether it is a reply, a fault or a probe."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gin_eval.providers.prices import Price
-from gin_eval.providers.usage import Usage, usage_in
-from gin_eval.providers.wire import Exchange
+from gin_eval.providers.library import listed_cost
+from gin_eval.providers.prices import GEMINI_TIERS, MILLION, OPENAI_TIERS, Price
+from gin_eval.providers.wire import Exchange, at
 from gin_eval.results.records import Tokens
+
+_XAI_TICKS_PER_DOLLAR = 10_000_000_000
+# Multiples of the price of input, as Anthropic sets them.
+_CACHE_WRITE = 1.25
+_CACHE_WRITE_FOR_AN_HOUR = 2.0
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,74 @@ class Bill:
     """None when the price or the usage is unknown."""
     itemised: bool
     """False if the response gave no usage, so that its true cost can only be presumed."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a response says that it used, read from a body that LiteLLM may have rejected."""
+
+    tokens: Tokens = field(default_factory=Tokens)
+    cache_writes: int = 0
+    """The part of the input that was written to the provider's cache."""
+    hour_writes: int = 0
+    """The part of `cache_writes` that is kept for an hour, at a higher price."""
+    tier_factor: float = 1.0
+    """The price of the service tier that answered, as a multiple of the standard price."""
+    reported_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class _Format:
+    """Where one API keeps its counts, as dotted paths. The counts in one field add up."""
+
+    root: str
+    input: str
+    output: str
+    cached: str = ""
+    """Of these the largest counts, since some servers give one figure under two names."""
+    cache_writes: str = ""
+    reasoning: str = ""
+    total: str = ""
+    tiers: Mapping[str, float] = field(default_factory=OPENAI_TIERS.copy)
+
+
+# The first whose `input` begins with a key of the response applies.
+_FORMATS = (
+    _Format(  # OpenAI's chat completions, and the servers that imitate them
+        "usage",
+        input="prompt_tokens",
+        output="completion_tokens",
+        cached="prompt_tokens_details.cached_tokens prompt_cache_hit_tokens",
+        cache_writes="prompt_tokens_details.cache_write_tokens cache_creation_input_tokens",
+        reasoning="completion_tokens_details.reasoning_tokens reasoning_tokens",
+        total="total_tokens",
+    ),
+    _Format(  # Anthropic, and OpenAI's Responses API
+        "usage",
+        input="input_tokens cache_read_input_tokens cache_creation_input_tokens",
+        output="output_tokens",
+        cached="cache_read_input_tokens input_tokens_details.cached_tokens",
+        cache_writes="cache_creation_input_tokens input_tokens_details.cache_write_tokens",
+        reasoning="output_tokens_details.reasoning_tokens",
+        total="total_tokens",
+    ),
+    _Format(  # Gemini
+        "usageMetadata",
+        input="promptTokenCount toolUsePromptTokenCount",
+        output="candidatesTokenCount thoughtsTokenCount",
+        cached="cachedContentTokenCount",
+        reasoning="thoughtsTokenCount",
+        tiers=GEMINI_TIERS,
+    ),
+    _Format(  # Bedrock
+        "usage",
+        input="inputTokens cacheReadInputTokens cacheWriteInputTokens",
+        output="outputTokens",
+        cached="cacheReadInputTokens",
+        cache_writes="cacheWriteInputTokens",
+    ),
+    _Format("", input="prompt_eval_count", output="eval_count"),  # Ollama
+)
 
 
 _meter: ContextVar[list[Bill] | None] = ContextVar("meter", default=None)
@@ -51,7 +125,7 @@ def bill_for(exchange: Exchange, response: Any, price: Price | None, own_price: 
     same_counts = (theirs.input, theirs.output) == (tokens.input, tokens.output)
     listed = None
     if response is not None and same_counts and not own_price:
-        listed = response._hidden_params.get("response_cost")
+        listed = listed_cost(response)
     # Anthropic does not count reasoning apart, and LiteLLM estimates it.
     if same_counts and not tokens.reasoning:
         tokens = tokens.model_copy(update={"reasoning": theirs.reasoning})
@@ -68,7 +142,16 @@ def _cost(usage: Usage, price: Price | None, listed: float | None) -> float | No
         return None
     if listed:  # LiteLLM says 0 when it does not know.
         return float(listed)
-    return price.of(usage) if price else None
+    return _cost_at(price, usage) if price else None
+
+
+def _cost_at(price: Price, usage: Usage) -> float:
+    """With what cache writes add, at the service tier that answered."""
+    hour_writes = min(usage.hour_writes, usage.cache_writes)
+    extra = (usage.cache_writes - hour_writes) * (_CACHE_WRITE - 1)
+    extra += hour_writes * (_CACHE_WRITE_FOR_AN_HOUR - 1)
+    standard = price.cost(usage.tokens) + extra * price.input_per_million / MILLION
+    return standard * usage.tier_factor
 
 
 def _litellms_tokens(response: Any) -> Tokens:
@@ -84,3 +167,72 @@ def _litellms_tokens(response: Any) -> Tokens:
         cached=min(count("prompt_tokens_details", "cached_tokens"), count("prompt_tokens")),
         reasoning=count("completion_tokens_details", "reasoning_tokens"),
     )
+
+
+def usage_in(body: Mapping[str, Any], headers: Mapping[str, str]) -> Usage:
+    for format in _FORMATS:
+        counts = at(body, format.root)
+        if at(counts, format.input.split()[0]) is not None:
+            tokens = _tokens(counts, format)
+            return Usage(
+                tokens=tokens,
+                cache_writes=min(_most(counts, format.cache_writes), tokens.input - tokens.cached),
+                hour_writes=_most(counts, "cache_creation.ephemeral_1h_input_tokens"),
+                tier_factor=_tier_factor(body, headers, format),
+                reported_usd=_reported_usd(counts),
+            )
+    return Usage(reported_usd=_reported_usd(body.get("usage")))
+
+
+def _tokens(counts: Any, format: _Format) -> Tokens:
+    read, written = _sum(counts, format.input), _sum(counts, format.output)
+    reasoning = _most(counts, format.reasoning)
+    # xAI, and Gemini behind OpenAI's API, leave reasoning out of the output but not the total.
+    left_out = max(_most(counts, format.total) - read - written, 0)
+    if not left_out and reasoning > written:
+        left_out = reasoning
+    return Tokens(
+        input=read,
+        output=written + left_out,
+        cached=min(_most(counts, format.cached), read),
+        reasoning=reasoning or left_out,
+    )
+
+
+def _tier_factor(body: Mapping[str, Any], headers: Mapping[str, str], format: _Format) -> float:
+    """By the tier that answered, which may not be the one that was asked for."""
+    if "x_groq" in body:  # Groq's flex tier has the standard price.
+        return 1.0
+    tier = str(
+        body.get("service_tier")
+        or headers.get("x-gemini-service-tier")
+        or at(body, "usageMetadata.trafficType")
+    ).lower()
+    for name, factor in format.tiers.items():
+        if tier.endswith(name):  # Vertex says ON_DEMAND_FLEX.
+            return factor
+    return 1.0
+
+
+def _reported_usd(counts: Any) -> float | None:
+    if (ticks := _number(counts, "cost_in_usd_ticks")) is not None:
+        return ticks / _XAI_TICKS_PER_DOLLAR
+    cost = _number(counts, "cost")
+    if cost is not None and at(counts, "is_byok"):
+        # With the user's own key for the model, OpenRouter's `cost` is only its fee.
+        upstream = _number(counts, "cost_details.upstream_inference_cost")
+        return None if upstream is None else cost + upstream
+    return cost
+
+
+def _number(counts: Any, path: str) -> float | None:
+    value = at(counts, path)
+    return float(value) if type(value) in (int, float) and 0 <= value < math.inf else None
+
+
+def _sum(counts: Any, paths: str) -> int:
+    return sum(int(_number(counts, path) or 0) for path in paths.split())
+
+
+def _most(counts: Any, paths: str) -> int:
+    return max((int(_number(counts, path) or 0) for path in paths.split()), default=0)

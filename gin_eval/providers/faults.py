@@ -9,7 +9,7 @@ from typing import Any, cast, get_args
 
 from gin_eval.common.secrets import scrub
 from gin_eval.providers.signs import ERRORS, Kind, meaning_of
-from gin_eval.providers.usage import at
+from gin_eval.providers.wire import at
 
 LONGEST_MESSAGE = 300
 _LONGEST_BODY = 20_000

@@ -30,6 +30,12 @@ def litellm() -> Any:
         return _import()
 
 
+def listed_cost(response: Any) -> float | None:
+    """What LiteLLM's table makes of a response's cost."""
+    cost: float | None = response.hidden_params.get("response_cost")
+    return cost
+
+
 def ignore_warnings() -> None:
     """Those about LiteLLM's own code. Needed for each call: pytest resets the filters each test."""
     warnings.filterwarnings("ignore", module=r"litellm\b")

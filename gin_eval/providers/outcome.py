@@ -1,17 +1,18 @@
-"""Turning what came back from a call into a Reply or a ProviderError, and billing it."""
+"""What a call came to: the model's Reply or the provider's fault. Either way it is billed."""
 
+import json
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast, get_args
 
 from gin_eval.common.secrets import hide
 from gin_eval.providers.billing import Bill, bill_for, charge
-from gin_eval.providers.faults import ProviderError, kind_of, one_line
+from gin_eval.providers.faults import ProviderError, classify, kind_of, message_in, one_line
 from gin_eval.providers.prices import Price
 from gin_eval.providers.reply import Reply
-from gin_eval.providers.usage import at
-from gin_eval.providers.verdict import unfinished, verdict_on_error, verdict_on_success
-from gin_eval.providers.wire import Exchange
+from gin_eval.providers.signs import ERRORS, FINISH_REASONS, Ending, Kind, meaning_of
+from gin_eval.providers.wire import Exchange, at
 
 FAKE_HEADER = "x-gin-eval-fake"
 
@@ -19,6 +20,28 @@ FAKE_HEADER = "x-gin-eval-fake"
 _TLS = re.compile(r" ssl:(<.*?>|\w+)")
 # A status before any response has come is a proxy's refusal to open a tunnel.
 _REFUSED_BY_PROXY = re.compile(r"40[37]\b")
+# The most telling first: a gateway's `native_finish_reason` is what the model's own host said.
+_FINISH_REASON_PATHS = (
+    "choices.0.native_finish_reason",
+    "choices.0.finish_reason",
+    "candidates.0.finishReason",  # Gemini
+    "stop_reason",  # Anthropic
+    "stopReason",  # Bedrock
+    "done_reason",  # Ollama
+    "finish_reason",  # Cohere
+    "incomplete_details.reason",  # OpenAI's Responses API
+    "status",
+)
+_REFUSAL_PATHS = ("choices.0.message.refusal", "output.-1.content.0.refusal")
+_REASONING_PATHS = (
+    "choices.0.message.reasoning_content",
+    "choices.0.message.reasoning",
+    "message.thinking",  # Ollama
+)
+_ORDINARY_ENDS = {"stop", "end_turn", "completed", "complete"}
+
+Diagnosis = ProviderError | Ending | None
+"""Whose doing a response is: the provider's, the model's, or None for an ordinary reply."""
 
 
 def read_response(
@@ -53,20 +76,20 @@ def _outcome(
         return _broken(exchange.broken, secrets)
     body, headers = exchange.json(), exchange.headers
     text, finish_reason = _answer(response, body)
-    verdict = (
-        verdict_on_error(exchange.status, exchange.body, headers, secrets)
-        if exchange.status and exchange.status >= 300
-        else verdict_on_success(
+    diagnosis: Diagnosis
+    if exchange.status and exchange.status >= 300:
+        diagnosis = diagnose_error(exchange.status, exchange.body, headers, secrets)
+    else:
+        diagnosis = diagnose_success(
             body, headers, secrets, has_text=bool(text), output_tokens=bill.tokens.output
         )
-    )
-    if isinstance(verdict, ProviderError):
-        return verdict
-    if not (verdict or finish_reason):
+    if isinstance(diagnosis, ProviderError):
+        return diagnosis
+    if not (diagnosis or finish_reason):
         return unfinished(body, secrets)
     return Reply(
         text=_clean(text, secrets),
-        finish_reason=verdict or finish_reason,
+        finish_reason=diagnosis or finish_reason,
         tokens=bill.tokens,
         model=_clean(body.get("model") or body.get("modelVersion"), secrets),
         fingerprint=_clean(body.get("system_fingerprint"), secrets),
@@ -129,3 +152,80 @@ def _clean(text: object, secrets: frozenset[str]) -> str | None:
         return None
     # By way of UTF-16, so that each lone surrogate becomes U+FFFD.
     return hide(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), secrets)
+
+
+def diagnose_error(
+    status: int, body: str, headers: Mapping[str, str], secrets: Iterable[str]
+) -> ProviderError | Ending:
+    meaning = meaning_of(f"{status} {' '.join(body.split())}", ERRORS)
+    if status < 500 and meaning in get_args(Ending):
+        return cast(Ending, meaning)
+    return classify(status, body, headers, secrets)
+
+
+def diagnose_success(
+    body: Mapping[str, Any],
+    headers: Mapping[str, str],
+    secrets: Iterable[str],
+    *,
+    has_text: bool,
+    output_tokens: int,
+) -> Diagnosis:
+    """An HTTP 200 can hold a fault too."""
+    reasons = finish_reasons_in(body)
+    meanings = [meaning_of(reason, FINISH_REASONS) for reason in reasons]
+    if "malformed_function_call" in meanings:
+        return "malformed_function_call"
+    if error := body.get("error") or at(body, "choices.0.error"):
+        return _diagnose_late_error(error, headers, secrets)
+    if blocked := at(body, "promptFeedback.blockReason"):
+        return _fault("blocked_prompt", f"The prompt was blocked ({blocked}).", secrets)
+    if "guardrail_intervened" in reasons and not output_tokens:
+        return _fault("blocked_prompt", "A guardrail blocked the prompt.", secrets)
+    if any(at(body, path) for path in _REFUSAL_PATHS):
+        return "content_filter"
+    if "server" in meanings or not (has_text or reasons):
+        return unfinished(body, secrets)
+    for meaning in meanings:
+        if meaning:
+            return cast(Ending, meaning)
+    if has_text or reasons[-1].lower() not in _ORDINARY_ENDS:
+        return None
+    if any(str(at(body, path) or "").strip() for path in _REASONING_PATHS):
+        return _fault("reasoning_only", "The reply has reasoning, but no content.", secrets)
+    if not output_tokens:  # A model that chooses to say nothing still writes its end token.
+        return _fault("server", "The reply is empty, and has no output tokens.", secrets)
+    return None
+
+
+def finish_reasons_in(body: Mapping[str, Any]) -> list[str]:
+    reasons = []
+    for path in _FINISH_REASON_PATHS:
+        said = at(body, path)
+        if said:
+            reasons.append(str(said))
+    return reasons
+
+
+def unfinished(body: Mapping[str, Any], secrets: Iterable[str]) -> ProviderError:
+    said = ", ".join(dict.fromkeys(finish_reasons_in(body))) or "none"
+    message = f"The reply is not a finished completion (finish reason: {said})."
+    return _fault("server", message, secrets)
+
+
+def _diagnose_late_error(
+    error: Any, headers: Mapping[str, str], secrets: Iterable[str]
+) -> ProviderError | Ending:
+    """Gateways send HTTP 200 at once, and put a later failure's status in the body."""
+    # The error alone, so that nothing which the model wrote is taken for a sign.
+    text, code = json.dumps({"error": error}), at(error, "code")
+    if isinstance(code, int) and 400 <= code < 600:
+        return diagnose_error(code, text, headers, secrets)
+    meaning = meaning_of(text, ERRORS) or "server"
+    if meaning in get_args(Ending):
+        return cast(Ending, meaning)
+    return _fault(cast(Kind, meaning), f"The reply broke off: {message_in(text)}", secrets)
+
+
+def _fault(kind: Kind, message: str, secrets: Iterable[str]) -> ProviderError:
+    return ProviderError(kind, one_line(message, secrets))

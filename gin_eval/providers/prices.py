@@ -8,15 +8,14 @@ from gin_eval.common.settings import Settings
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import litellm
 from gin_eval.providers.routes import route_of
-from gin_eval.providers.usage import GEMINI_TIERS, OPENAI_TIERS, Usage
 from gin_eval.results.records import Tokens
 
 MILLION = 1_000_000
-# Multiples of the price of input, as Anthropic sets them.
-_CACHE_WRITE = 1.25
-_CACHE_WRITE_FOR_AN_HOUR = 2.0
 # These give the cost of each call in its response.
 _REPORTING_COST = {"openrouter": "openrouter.ai", "xai": "api.x.ai"}
+# The prices of service tiers, as multiples of the standard price.
+OPENAI_TIERS = {"flex": 0.5, "priority": 2.0}
+GEMINI_TIERS = {"flex": 0.5, "priority": 1.8}
 # Groq has a flex tier too, but it is no cheaper.
 _TIERS = {"openai": OPENAI_TIERS, "gemini": GEMINI_TIERS, "vertex_ai": GEMINI_TIERS}
 
@@ -36,14 +35,6 @@ class Price(Settings):
             + tokens.cached * (self.input_per_million if cached_rate is None else cached_rate)
             + tokens.output * self.output_per_million
         ) / MILLION
-
-    def of(self, usage: Usage) -> float:
-        """With what cache writes add, at the service tier that answered."""
-        hour_writes = min(usage.hour_writes, usage.cache_writes)
-        extra = (usage.cache_writes - hour_writes) * (_CACHE_WRITE - 1)
-        extra += hour_writes * (_CACHE_WRITE_FOR_AN_HOUR - 1)
-        standard = self.cost(usage.tokens) + extra * self.input_per_million / MILLION
-        return standard * usage.tier_factor
 
 
 def tier_factor(config: LlmConfig) -> float:

@@ -32,7 +32,10 @@ class Sign(NamedTuple):
 
 def meaning_of(text: str, signs: tuple[Sign, ...]) -> Kind | Ending | None:
     """The first sign that matches decides."""
-    return next((sign.means for sign in signs if re.search(sign.sends, text, re.IGNORECASE)), None)
+    for sign in signs:
+        if re.search(sign.sends, text, re.IGNORECASE):
+            return sign.means
+    return None
 
 
 # Matched against an error's status and body, as in `402 {"error": ...}`.

@@ -42,6 +42,16 @@ class Exchange:
         return _json_object(self.body)
 
 
+def at(value: Any, path: str) -> Any:
+    """What lies at a path such as `choices.0.message`, or None."""
+    try:
+        for step in filter(None, path.split(".")):
+            value = value[int(step) if isinstance(value, list) else step]
+    except (LookupError, TypeError, ValueError):
+        return None
+    return value
+
+
 def _json_object(text: str | bytes) -> dict[str, Any]:
     try:
         parsed = json.loads(text)
