@@ -14,12 +14,10 @@ from scipy.special import expit, ndtr, ndtri
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.records import GameRecord, SeatRecord, Versions
-from gin_eval.stats.evidence import Evidence, weigh
+from gin_eval.stats.evidence import RawAndAdjusted, weigh
 from gin_eval.stats.intervals import mean_interval
-from gin_eval.stats.matchups import head_to_head
-from gin_eval.stats.meetings import meetings_of
+from gin_eval.stats.matchups import POWER, games_by_matchup, head_to_head, still_needed
 from gin_eval.stats.ratings import POINTS_PER_LOG_ODDS, SeedTable, rate
-from gin_eval.stats.verdicts import POWER, still_needed
 
 Pools = tuple[np.ndarray, np.ndarray]
 """Raw and adjusted pair scores."""
@@ -38,11 +36,11 @@ def drawn_from(pools: Pools, pairs: int, rng: np.random.Generator) -> Pools:
     return pools[0][drawn], pools[1][drawn]
 
 
-def evidence_of(raw: np.ndarray, adjusted: np.ndarray) -> Evidence:
+def evidence_of(raw: np.ndarray, adjusted: np.ndarray) -> RawAndAdjusted:
     return weigh(*([Tally(2 * x, 2) for x in scores.tolist()] for scores in (raw, adjusted)))
 
 
-def claims_a_gap(found: Evidence) -> bool:
+def claims_a_gap(found: RawAndAdjusted) -> bool:
     return found.shows_a_gap(found.chosen.p_value)
 
 
@@ -132,9 +130,9 @@ def round_robin(ratings: tuple[int, ...], seeds: int, rng: np.random.Generator) 
 
 def leaderboard_outcome(truth: tuple[int, ...], records: list[GameRecord]) -> list[float]:
     """The share of ratings covered, and whether any claim, and any rank, is false."""
-    meetings = meetings_of(records)
-    matchups = head_to_head(meetings, set())
-    rated = {int(name): each for name, each in rate(SeedTable(meetings), matchups).items()}
+    played = games_by_matchup(records)
+    matchups = head_to_head(played, set())
+    rated = {int(name): each for name, each in rate(SeedTable(played), matchups).items()}
     places = [(1 + sum(r > own for r in truth), sum(r >= own for r in truth)) for own in truth]
     return [
         np.mean([r.interval[0] <= truth[i] <= r.interval[1] for i, r in rated.items()]),

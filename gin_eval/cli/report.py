@@ -5,7 +5,7 @@ from pathlib import Path
 from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, Run, saved_run, say
 from gin_eval.report import wording
-from gin_eval.report.rebuild import rebuild
+from gin_eval.report.output import rebuild
 
 
 def report(reports: Reports = Path("reports"), run: Run = DEFAULT_RUN) -> None:

@@ -76,18 +76,25 @@ def write_chats(
 
 
 def _selected(games: Sequence[GameRecord], wanted: Selection) -> list[GameRecord]:
-    if wanted.game not in (None, *(kinds := {game.game for game in games})):
+    kinds = {game.game for game in games}
+    if wanted.game is not None and wanted.game not in kinds:
         raise GinEvalError(f"In these reports: {unknown('game', wanted.game, kinds)}")
     games = [game for game in games if wanted.game in (None, game.game)]
-    known = {name for game in games for name in (*game.players, *(s.id for s in game.seats))}
-    if missing := [player for player in wanted.players if player not in known]:
-        raise GinEvalError(f"In these reports: {unknown('player', missing[0], known)}")
+    known: set[str] = set()
+    for game in games:
+        known.update(game.players, (seat.id for seat in game.seats))
+    for player in wanted.players:
+        if player not in known:
+            raise GinEvalError(f"In these reports: {unknown('player', player, known)}")
     games = [game for game in games if wanted.seats(game)]
     ungraded = [game for game in games if game.versions.grades is None]
     if wanted.max_loss is not None and ungraded:
-        if never := [g for g in ungraded if game_type(g.game).grade_version is None]:
-            title = game_type(never[0].game).title
-            raise GinEvalError(f"{title} has no grades. Drop --max-loss, or choose with --game.")
+        for game in ungraded:
+            kind = game_type(game.game)
+            if kind.grade_version is None:
+                raise GinEvalError(
+                    f"{kind.title} has no grades. Drop --max-loss, or choose with --game."
+                )
         raise GinEvalError(
             f"--max-loss needs grades, and {len(ungraded):,} of {len(games):,} games have none. "
             "Run the evals again with --gin-grade; recorded games replay for free."

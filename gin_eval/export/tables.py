@@ -10,10 +10,10 @@ from typing import Any
 
 from gin_eval.common.files import replacing
 from gin_eval.common.naming import printable, slug
-from gin_eval.results.records import GameRecord
+from gin_eval.results.records import GameRecord, total_cost
 from gin_eval.results.saved_run import Line, SavedRun, reading
 
-Row = dict[str, Any]
+Cells = dict[str, Any]
 
 _FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
 _SEAT_KEYS = ("id", "type", "fake", "decisions", "given_up", "calls", "cost_usd", "latency_ms")
@@ -21,7 +21,7 @@ _SEAT_KEYS = ("id", "type", "fake", "decisions", "given_up", "calls", "cost_usd"
 
 def write_tables(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[Path, int]:
     """Each file that was written, with its number of rows."""
-    tables: dict[str, list[Row]] = {"games": [_game_row(game) for game in games]}
+    tables: dict[str, list[Cells]] = {"games": [_game_row(game) for game in games]}
     for game in games:
         for key, items in game.details.items():
             if isinstance(items, list):
@@ -37,15 +37,15 @@ def write_tables(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[
     return dict(sorted(written.items()))
 
 
-def _about(game: GameRecord) -> Row:
+def _about(game: GameRecord) -> Cells:
     return {"game_id": game.id, "game": game.game, "seed": game.seed}
 
 
-def _players(game: GameRecord) -> Row:
+def _players(game: GameRecord) -> Cells:
     return _by_seat("player", game.players)
 
 
-def _game_row(game: GameRecord) -> Row:
+def _game_row(game: GameRecord) -> Cells:
     row = _about(game) | _players(game) | _by_seat("score", game.scores)
     row |= {"winner": game.winner, "forfeited_by": game.forfeited_by or None, "luck": game.luck}
     row |= game.conditions.model_dump() | {"played_at": game.played_at}
@@ -57,22 +57,22 @@ def _game_row(game: GameRecord) -> Row:
     return _joined(row, {k: v for k, v in game.details.items() if not isinstance(v, list)})
 
 
-def _item_rows(game: GameRecord, items: list[Any]) -> Iterator[Row]:
+def _item_rows(game: GameRecord, items: list[Any]) -> Iterator[Cells]:
     for index, item in enumerate(items):
         if isinstance(item, list):
             item = _by_seat("value", item)
-        own: Row = {}
+        own: Cells = {}
         for key, value in item.items() if isinstance(item, dict) else [("value", item)]:
             own |= _by_seat(key, value) if _is_pair_of_numbers(value) else {key: value}
         yield _joined(_about(game) | _players(game) | {"index": index}, own)
 
 
-def _move_rows(run: SavedRun, game: GameRecord) -> list[Row]:
+def _move_rows(run: SavedRun, game: GameRecord) -> list[Cells]:
     with reading(run.folder / game.moves_file):
         return [_move_row(game, line) for line in run.moves(game)]
 
 
-def _move_row(game: GameRecord, line: Line) -> Row:
+def _move_row(game: GameRecord, line: Line) -> Cells:
     attempts, grade = line["attempts"], line.get("grade", {})
     costs = [attempt["cost_usd"] for attempt in attempts]
     # The index, and what the game says of the move's place, such as its hand.
@@ -94,7 +94,7 @@ def _move_row(game: GameRecord, line: Line) -> Row:
         "latency_ms": sum(attempt["latency_ms"] for attempt in attempts),
         "input_tokens": sum(attempt["tokens"]["input"] for attempt in attempts),
         "output_tokens": sum(attempt["tokens"]["output"] for attempt in attempts),
-        "cost_usd": None if None in costs else round(sum(costs), 10),
+        "cost_usd": total_cost(costs) if costs else 0,
         "loss": grade.get("loss"),
         "best_words": grade.get("best_words"),
         "mistake": line.get("mistake"),
@@ -104,7 +104,7 @@ def _move_row(game: GameRecord, line: Line) -> Row:
     }
 
 
-def _by_seat(key: str, values: Iterable[Any]) -> Row:
+def _by_seat(key: str, values: Iterable[Any]) -> Cells:
     return {f"{key}_{seat}": value for seat, value in enumerate(values)}
 
 
@@ -113,16 +113,16 @@ def _is_pair_of_numbers(value: Any) -> bool:
     return is_pair and all(isinstance(each, int | float) for each in value)
 
 
-def _joined(row: Row, own: Row) -> Row:
+def _joined(row: Cells, own: Cells) -> Cells:
     """A game's own key never replaces one of the standard columns."""
     return row | {f"own_{key}" if key in row else key: value for key, value in own.items()}
 
 
-def _columns(rows: Iterable[Row]) -> list[str]:
+def _columns(rows: Iterable[Cells]) -> list[str]:
     return list(dict.fromkeys(key for row in rows for key in row))
 
 
-def _write(path: Path, columns: list[str], rows: Iterable[Row]) -> int:
+def _write(path: Path, columns: list[str], rows: Iterable[Cells]) -> int:
     count = 0
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

@@ -1,47 +1,14 @@
-"""How the reasons for moves are measured, in any game."""
+"""The names of gin_eval.results.explanations."""
 
-from gin_eval.games.metrics import Metric
+from gin_eval.results.explanations import (
+    CHECKED,
+    FALSE,
+    GIVEN,
+    METRICS,
+    RUBRIC,
+    SCORE,
+    SCORED,
+    SCORES,
+)
 
-SCORES = range(1, 6)
-# The judge is sent this, so recordings depend on every byte.
-RUBRIC = """\
-5: Everything it says is true, and it gives the consideration that decides this move.
-4: Everything it says is true and supports the move, but it misses something that matters.
-3: It is true, but so general that it would fit other moves as well.
-2: It has an error of fact or of logic, though part of it supports the move.
-1: It rests on something false, argues against the move, or is no reason at all."""
-
-_GROUP = "Reasons"
-GIVEN = Metric(
-    "reasons_given",
-    "Reason given",
-    _GROUP,
-    "Of the moves that the player chose and was asked to explain, those that came with a reason.",
-)
-CHECKED = Metric(
-    "reasons_checked",
-    "Checkable",
-    _GROUP,
-    "Of the reasons, those with a statement plain enough to be checked against the position.",
-)
-FALSE = Metric(
-    "false_statements",
-    "False statements",
-    _GROUP,
-    "Of the checked statements, those that were true neither before the move nor after it.",
-)
-_JUDGED = "Reasons, as a judge model scored them"
-SCORE = Metric(
-    "judge_score",
-    "Score from 1 to 5 (model-labelled)",
-    _JUDGED,
-    f"The mean of a model's opinions, by this rubric. {' '.join(RUBRIC.splitlines())}",
-    kind="mean",
-)
-SCORED = Metric(
-    "reasons_scored",
-    "Scored",
-    _JUDGED,
-    "Of the reasons, those that got a score. A miss is the judge's, and not the player's.",
-)
-METRICS = (GIVEN, CHECKED, FALSE, SCORE, SCORED)
+__all__ = ["CHECKED", "FALSE", "GIVEN", "METRICS", "RUBRIC", "SCORE", "SCORED", "SCORES"]

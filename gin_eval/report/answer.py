@@ -1,11 +1,11 @@
 """What a reader who must choose a model is told first, and the line that sums up each section."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gin_eval.report import wording
 from gin_eval.results.models import Leaderboard, Matchup, Row, WorstMove
+from gin_eval.results.records import total_cost
 
 
 class Findings(NamedTuple):
@@ -19,16 +19,12 @@ class Bill(NamedTuple):
     """Players whose cost is unknown, and so is not in the sum."""
 
 
-def is_model(row: Row) -> bool:
-    return row.type not in ("bot", "human")
-
-
 def name(row: Row) -> str:
     return wording.labelled(row.name, row.fake)
 
 
 def only_bots(board: Leaderboard) -> bool:
-    return all(row.type == "bot" for row in board.rows)
+    return all(row.is_bot for row in board.rows)
 
 
 def models_first(boards: Sequence[Leaderboard]) -> list[Leaderboard]:
@@ -38,7 +34,7 @@ def models_first(boards: Sequence[Leaderboard]) -> list[Leaderboard]:
 def findings(board: Leaderboard) -> Findings:
     """The most useful first: those between models, from the top down."""
     place = {row.name: index for index, row in enumerate(board.rows)}
-    bots = {row.name for row in board.rows if row.type == "bot"}
+    bots = {row.name for row in board.rows if row.is_bot}
 
     def order(matchup: Matchup) -> tuple[int, int, int]:
         higher, lower = sorted(place[player] for player in matchup.players)
@@ -50,7 +46,7 @@ def findings(board: Leaderboard) -> Findings:
 
 def choice(board: Leaderboard) -> str | None:
     """The strongest model's price, and the cheapest that might be as strong."""
-    models = [row for row in board.rows if is_model(row)]
+    models = [row for row in board.rows if row.is_model]
     if len(models) < 2 or len({row.group for row in models}) > 1:
         return None
     top, *others = models
@@ -59,13 +55,18 @@ def choice(board: Leaderboard) -> str | None:
     if top.cost_per_game_usd is None:
         return f"The highest-rated model, {name(top)}, has no known price."
     lead = f"The highest-rated model, {name(top)}, costs {_price(top)}."
-    beaten = {player for m in board.matchups if m.better == top.name for player in m.players}
-    cheaper = [
-        row
-        for row in others
-        if row.cost_per_game_usd is not None and row.cost_per_game_usd < top.cost_per_game_usd
-    ]
-    rivals = [row for row in cheaper if row.name not in beaten and row.rank[0] <= top.rank[1]]
+    beaten: set[str] = set()
+    for matchup in board.matchups:
+        if matchup.better == top.name:
+            beaten.update(matchup.players)
+    cheaper, rivals = [], []
+    for row in others:
+        # An unknown price is never taken for a low one.
+        if row.cost_per_game_usd is None or row.cost_per_game_usd >= top.cost_per_game_usd:
+            continue
+        cheaper.append(row)
+        if row.name not in beaten and row.rank[0] <= top.rank[1]:
+            rivals.append(row)
     if rivals:
         rival = min(rivals, key=lambda row: row.cost_per_game_usd or 0)
         return f"{lead} {name(rival)} costs {_price(rival)}, and is not yet shown to be weaker."
@@ -81,11 +82,15 @@ def _price(row: Row) -> str:
 
 
 def bill(boards: Sequence[Leaderboard]) -> Bill:
-    rows = [row for board in boards for row in board.rows]
-    return Bill(
-        math.fsum(row.cost_usd for row in rows if row.cost_usd is not None),
-        len({row.name for row in rows if row.cost_usd is None}),
-    )
+    known = []
+    unpriced = set()
+    for board in boards:
+        for row in board.rows:
+            if row.cost_usd is None:
+                unpriced.add(row.name)
+            else:
+                known.append(row.cost_usd)
+    return Bill(total_cost(known) or 0.0, len(unpriced))
 
 
 def failure_rate(row: Row) -> float:
@@ -114,4 +119,4 @@ def can_be_graded(board: Leaderboard) -> bool:
 def worst_moves(rows: Sequence[Row]) -> list[tuple[Row, WorstMove]]:
     """The costliest first, but a bot's after everyone else's."""
     moves = [(row, move) for row in rows if row.grades for move in row.grades.worst]
-    return sorted(moves, key=lambda found: (found[0].type == "bot", -found[1].loss))
+    return sorted(moves, key=lambda found: (found[0].is_bot, -found[1].loss))

@@ -1,6 +1,6 @@
-"""Which charts and tables of metrics a leaderboard gets."""
+"""Which charts and tables the page shows: of metrics, of matchups and of sweeps."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -10,10 +10,12 @@ from gin_eval.report.charts import Chart, Line, Point, Reference
 from gin_eval.results.models import (
     LandmarkValues,
     Leaderboard,
+    Matchup,
     MetricDefinition,
     Row,
     TraitDefinition,
 )
+from gin_eval.results.sweeps import SweepResult
 
 LABELS_IN_GIST = 3
 
@@ -63,16 +65,13 @@ class MetricGroup:
 
 def elo_chart(board: Leaderboard) -> Chart:
     history = board.elo_history
+    lines = []
+    for row in sorted(board.rows, key=lambda row: -row.elo):
+        points = list(map(Point, history.games, history.ratings[row.name]))
+        lines.append(Line(wording.labelled(row.name, row.fake), points, wording.elo(row.elo)))
     return Chart(
         title="Ratings, game by game",
-        lines=[
-            Line(
-                wording.labelled(row.name, row.fake),
-                list(map(Point, history.games, history.ratings[row.name])),
-                note=wording.elo(row.elo),
-            )
-            for row in sorted(board.rows, key=lambda row: -row.elo)
-        ],
+        lines=lines,
         x_title="games played on this leaderboard",
         y_text=wording.elo,
         references=[Reference(f"the start, {wording.elo(history.start)}", history.start)],
@@ -108,9 +107,11 @@ def metric_groups(board: Leaderboard) -> dict[str, MetricGroup]:
     for metric in metrics:
         if metric.series is None:
             groups[metric.group].columns.append(metric)
-        elif metric is (steps := [m for m in metrics if m.series == metric.series])[0]:
-            chart = _series_chart(metric.series, steps, board.rows)
-            groups[metric.group].series.append(Series(chart, steps))
+        else:
+            steps = [each for each in metrics if each.series == metric.series]
+            if metric is steps[0]:
+                chart = _series_chart(metric.series, steps, board.rows)
+                groups[metric.group].series.append(Series(chart, steps))
         if any(row.metrics[metric.key].total for row in board.rows):
             groups[metric.group].all_zero = False
         if metric.by_opponent:
@@ -149,19 +150,68 @@ def _grid(metric: MetricDefinition, rows: Sequence[Row]) -> Grid:
     sides = list(by_opponents_met.values())
     if not len(rows) > len(sides) == 2:
         sides = [list(rows)]
-    sides.sort(key=lambda side: (all(row.type == "bot" for row in side), len(side)))
+    sides.sort(key=lambda side: (all(row.is_bot for row in side), len(side)))
     blocks = [_block(metric.key, side, rows) for side in sides]
     return Grid(metric, [block for block in blocks if block.players])
 
 
 def _block(key: str, side: Sequence[Row], rows: Sequence[Row]) -> Block:
-    faced = {
-        opponent
-        for row in side
-        for opponent, found in row.metrics_by_opponent[key].items()
-        if found.opportunities
-    }
+    faced = set()
+    for row in side:
+        for opponent, found in row.metrics_by_opponent[key].items():
+            if found.opportunities:
+                faced.add(opponent)
     return Block(
         players=[row for row in side if row.metrics[key].opportunities],
         opponents=[row for row in rows if row.name in faced],
+    )
+
+
+class HeadToHead(NamedTuple):
+    players: list[Row]
+    opponents: list[Row]
+    cells: dict[tuple[str, str], Matchup]
+    """From the side of the first name. Two who did not meet have no entry."""
+
+
+def head_to_head(board: Leaderboard) -> HeadToHead:
+    sides = [*board.matchups, *map(wording.from_other_side, board.matchups)]
+    cells = {matchup.players: matchup for matchup in sides}
+    players = board.rows
+    if len(cells) <= len(players) * (len(players) - 1) / 2:
+        players = _challengers(board)
+    met = [row for row in board.rows if any((p.name, row.name) in cells for p in players)]
+    return HeadToHead(players, met, cells)
+
+
+def _challengers(board: Leaderboard) -> list[Row]:
+    """A few players whose rows hold every matchup, since a gauntlet's square is mostly empty."""
+    chosen = {row.name for row in board.rows if not row.is_bot}
+    while True:
+        uncovered: Counter[str] = Counter()
+        for matchup in board.matchups:
+            if chosen.isdisjoint(matchup.players):
+                uncovered.update(matchup.players)
+        if not uncovered:
+            break
+        chosen.add(max(uncovered, key=uncovered.__getitem__))
+    return [row for row in board.rows if row.name in chosen]
+
+
+def sweep_chart(sweep: SweepResult) -> Chart:
+    lines = [
+        Line(
+            wording.labelled(line.player, line.fake),
+            [Point(sweep.values.index(p.value), p.score, p.interval) for p in line.points],
+        )
+        for line in sweep.lines
+    ]
+    return Chart(
+        f"Share of games by {sweep.setting}",
+        lines,
+        x_title=sweep.setting,
+        categories=sweep.values,
+        y_text="{:.0%}".format,
+        references=[Reference("even", 0.5)],
+        intervals="bars",
     )

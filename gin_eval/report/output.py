@@ -1,13 +1,30 @@
-"""results.json, games.jsonl and the viewer."""
+"""Writing a folder of reports after a run, and again from the records that it holds."""
 
+import platform
+import shlex
 from collections.abc import Iterable
+from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
 
+from gin_eval.common.errors import GinEvalError
 from gin_eval.common.files import write_atomically
+from gin_eval.report.page import write_page
 from gin_eval.report.viewer import write_viewer
 from gin_eval.results.models import Results
 from gin_eval.results.records import GameRecord, in_stable_order, write_records
-from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE
+from gin_eval.results.run_summary import RunSummary
+from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE, SavedRun
+from gin_eval.stats.results import summarise
+
+NO_RUN = (
+    "This report was built from games.jsonl alone. It has no gate or sweep, and cannot tell "
+    "whether any case was left out."
+)
+OTHER_GAMES = (
+    "games.jsonl has changed since the run. The leaderboards follow it, but any gates, sweeps, "
+    "cases and commands are still those of the run."
+)
 
 
 def write_results(reports: Path, records: Iterable[GameRecord], results: Results) -> None:
@@ -16,3 +33,53 @@ def write_results(reports: Path, records: Iterable[GameRecord], results: Results
     write_records(reports / GAMES_FILE, games)
     write_atomically(reports / RESULTS_FILE, (results.model_dump_json(indent=2) + "\n").encode())
     write_viewer(reports, games)
+
+
+def rebuild(saved: SavedRun) -> Results:
+    """Nothing is written unless everything can be read."""
+    reports, records = saved.folder, saved.games()
+    if (reports / RESULTS_FILE).exists():
+        results = _carry_over(records, _earlier(saved))
+    else:
+        results = summarise(records, _unknown_run(reports))
+    write_results(reports, records, results)
+    write_page(reports / "report.html", results, records)
+    return results
+
+
+def _earlier(saved: SavedRun) -> Results:
+    try:
+        return saved.results()
+    except GinEvalError as error:
+        error.args = (f"{error} Or remove it, to build the report from the games alone.",)
+        raise
+
+
+def _carry_over(records: list[GameRecord], earlier: Results) -> Results:
+    """The records do not say how they were run, nor which of them a gate or a sweep owned."""
+    results = summarise(records, earlier.run)
+    # This holds the earlier warnings, and any that the records now give cause for.
+    run = results.run
+    if _games(results) != _games(earlier) and OTHER_GAMES not in run.warnings:
+        run = run.model_copy(update={"warnings": [*run.warnings, OTHER_GAMES]})
+    return results.model_copy(update={"run": run, "gates": earlier.gates, "sweeps": earlier.sweeps})
+
+
+def _games(results: Results) -> tuple[str | None, int]:
+    return results.digest, sum(board.games + board.repeated_games for board in results.leaderboards)
+
+
+def _unknown_run(reports: Path) -> RunSummary:
+    command = shlex.join(["gin-eval", "report", f"--reports={reports}"])
+    return RunSummary(
+        started_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        seconds=0,
+        host=platform.node(),
+        versions={"python": platform.python_version(), "gin-eval": version("gin-eval")},
+        command=command,
+        whole_command=command,
+        replay_command=command,
+        cases_in_study=0,
+        cases_counted=0,
+        warnings=[NO_RUN],
+    )

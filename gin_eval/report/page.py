@@ -13,11 +13,9 @@ from markupsafe import Markup
 
 from gin_eval.common.files import write_atomically
 from gin_eval.report import answer, charts, figures, gates, links, scales, wording
-from gin_eval.report.cost_chart import cost_chart
-from gin_eval.report.head_to_head import head_to_head
-from gin_eval.report.sweeps import sweep_chart
+from gin_eval.report.figures import head_to_head, sweep_chart
 from gin_eval.results.models import Results
-from gin_eval.results.records import GameRecord, in_stable_order
+from gin_eval.results.records import GameRecord, fake_players, in_stable_order, total_cost
 
 TITLE = "gin-eval report"
 START, END = "<!-- gin-eval -->", "<!-- /gin-eval -->"
@@ -61,8 +59,15 @@ def templates() -> Environment:
         finalize=_without_control_characters,
         trim_blocks=True,
         lstrip_blocks=True,
+        # Folding constants takes longer than it saves in a template that is filled once.
+        optimized=False,
     )
-    environment.filters.update(thousands="{:,}".format, elo=wording.elo, cost_chart=cost_chart)
+    environment.filters.update(
+        thousands="{:,}".format,
+        elo=wording.elo,
+        cost_chart=scales.cost_chart,
+        total_cost=total_cost,
+    )
     environment.globals.update(
         say=wording,
         answer=answer,
@@ -92,7 +97,9 @@ def _recorded_with(records: Sequence[GameRecord]) -> list[str]:
 
 def _settings(records: Sequence[GameRecord]) -> list[tuple[str, str]]:
     """Each player's labelled name, with its behaviour as JSON."""
-    seats = [each for record in records for each in zip(record.players, record.seats, strict=True)]
-    fakes = {name for name, seat in seats if seat.fake}
-    found = {(name, json.dumps(seat.settings, sort_keys=True)) for name, seat in seats}
+    fakes = fake_players(records)
+    found = set()
+    for record in records:
+        for name, seat in zip(record.players, record.seats, strict=True):
+            found.add((name, json.dumps(seat.settings, sort_keys=True)))
     return [(wording.labelled(name, name in fakes), settings) for name, settings in sorted(found)]

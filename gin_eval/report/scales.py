@@ -1,8 +1,14 @@
-"""The scales of the bars in tables. All the bars of a column share one."""
+"""The scales of the bars in tables, and the chart of strength against cost, which shares one.
 
+Positions are percentages of the plot, as in charts.py. A logarithmic axis has no place for a cost
+of nothing or an unknown one, so each of those has a lane of its own, at either end.
+"""
+
+import math
 from collections.abc import Iterable, Sequence
 from operator import sub
 from statistics import median_low
+from typing import NamedTuple
 
 from gin_eval.report import wording
 from gin_eval.report.charts import Axis, Label, round_ticks
@@ -11,11 +17,15 @@ from gin_eval.results.models import Leaderboard, MetricDefinition, MetricValue, 
 SHARES = Axis(0, 1)
 LEAST_RATING_REACH = 100
 
+LANE = 15.0
+MARGIN = 6.0
+DOT_WIDTH, DOT_HEIGHT = 2.6, 5.0
+
 
 def on_the_scale(rows: Sequence[Row]) -> Sequence[Row]:
     """All, or all but a last bot that lies further below the others than they span."""
     *others, last = rows
-    if last.type != "bot" or len(others) < 3:
+    if not last.is_bot or len(others) < 3:
         return rows
     low = min(row.rating_interval[0] for row in others)
     high = max(row.rating_interval[1] for row in others)
@@ -48,5 +58,106 @@ def _of_metric(board: Leaderboard, metric: MetricDefinition) -> Axis:
 
 def of_values(values: Iterable[MetricValue], marks: Iterable[float] = ()) -> Axis:
     """It holds zero, the marks, and each value with its interval."""
-    held = [0, *marks, *(x for each in values for x in (each.value or 0, *(each.interval or ())))]
+    held = [0, *marks]
+    for each in values:
+        held.append(each.value or 0)
+        held.extend(each.interval or ())
     return Axis(min(held), max(held)) if any(held) else SHARES
+
+
+class Dot(NamedTuple):
+    row: Row
+    x: float
+    y: float
+    interval: tuple[float, float]
+    """Cut off at the edges of the plot."""
+    best_value: bool
+
+
+class CostChart(NamedTuple):
+    dots: list[Dot]
+    x_ticks: list[Label]
+    y_ticks: list[Label]
+    lanes: list[tuple[float, float]]
+    """The left edge and the width of each."""
+    below: Sequence[Row]
+    """Too weak for the scale."""
+
+    @property
+    def frontier(self) -> str:
+        """The points of a line through the models of best value."""
+        best = sorted((dot.x, dot.y) for dot in self.dots if dot.best_value)
+        return " ".join(f"{x:g},{y:g}" for x, y in best)
+
+
+def cost_chart(rows: Sequence[Row]) -> CostChart | None:
+    """`rows` are one group's. There is no chart unless one of them has a price above nothing."""
+    costs = [row.cost_per_game_usd for row in rows if row.cost_per_game_usd]
+    if not costs:
+        return None
+    up, y_ticks = of_ratings(rows)
+    shown = on_the_scale(rows)
+    rows, below = shown, rows[len(shown) :]
+    free = [row for row in rows if row.cost_per_game_usd == 0]
+    unknown = [row for row in rows if row.cost_per_game_usd is None]
+    x, x_ticks = _priced(rows, costs, LANE * bool(free), 100 - LANE * bool(unknown))
+    lanes = []
+    for text, left, members in (("free", 0.0, free), ("unknown", 100 - LANE, unknown)):
+        if members:
+            lanes.append((left, LANE))
+            x_ticks.append(Label(text, left + LANE / 2))
+            # Neighbours in rating take opposite sides of the lane, so that their dots stay apart.
+            sides = (0.5,) if len(members) == 1 else (0.28, 0.72)
+            x |= {row.name: left + LANE * sides[n % len(sides)] for n, row in enumerate(members)}
+
+    def down(rating: float) -> float:
+        return round(min(max(100 - up.place(rating), 0), 100), 1)
+
+    dots = []
+    for row in rows:
+        low, high = row.rating_interval
+        across = round(x[row.name], 1)
+        best_value = _is_best_value(row, rows)
+        dots.append(Dot(row, across, down(row.rating), (down(low), down(high)), best_value))
+    y_ticks = [Label(text, round(100 - at, 1)) for text, at in y_ticks]
+    return CostChart(_apart(dots), x_ticks, y_ticks, lanes, below)
+
+
+def _apart(dots: Sequence[Dot]) -> list[Dot]:
+    """A dot that would hide another moves to its right."""
+    placed: list[Dot] = []
+    for dot in dots:
+        x = dot.x
+        for other in sorted(placed, key=lambda each: each.x):
+            if abs(other.y - dot.y) < DOT_HEIGHT and abs(other.x - x) < DOT_WIDTH:
+                x = round(other.x + DOT_WIDTH, 1)
+        placed.append(dot._replace(x=min(x, 100)))
+    return placed
+
+
+def _priced(
+    rows: Sequence[Row], costs: Sequence[float], left: float, right: float
+) -> tuple[dict[str, float], list[Label]]:
+    low = math.floor(math.log10(min(costs)))
+    high = max(math.ceil(math.log10(max(costs))), low + 1)
+
+    def place(power: float) -> float:
+        return round(left + MARGIN + (right - left - 2 * MARGIN) * (power - low) / (high - low), 1)
+
+    powers = range(low, high + 1, math.ceil((high - low) / 3))
+    return (
+        {row.name: place(math.log10(usd)) for row in rows if (usd := row.cost_per_game_usd)},
+        [Label(f"${10.0**power:,.{max(0, -power)}f}", place(power)) for power in powers],
+    )
+
+
+def _is_best_value(row: Row, rows: Sequence[Row]) -> bool:
+    """No model that costs as little is rated higher."""
+    if not row.is_model or row.cost_per_game_usd is None:
+        return False
+    for other in rows:
+        if not other.is_model or other.cost_per_game_usd is None:
+            continue
+        if other.cost_per_game_usd <= row.cost_per_game_usd and other.rating > row.rating:
+            return False
+    return True

@@ -142,7 +142,7 @@ def _totals(console: Console, board: Leaderboard) -> None:
 
 def _matchups(console: Console, board: Leaderboard) -> None:
     # When some must go, those between bots go first: they cost nothing and were not the question.
-    bots = {row.name for row in board.rows if row.type == "bot"}
+    bots = {row.name for row in board.rows if row.is_bot}
     matchups = wording.leaders_first(board)
     if len(matchups) > MATCHUPS_SHOWN:
         matchups = sorted(matchups, key=lambda m: bots.issuperset(m.players))[:MATCHUPS_SHOWN]

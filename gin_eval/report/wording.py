@@ -13,7 +13,6 @@ from gin_eval.common.phrases import percent as percent
 from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Row
 from gin_eval.results.records import Conditions
 from gin_eval.results.run_summary import RunSummary
-from gin_eval.stats.intervals import Interval
 
 SEEDS_LISTED = 8
 FEW_GAMES = 0.25
@@ -52,7 +51,7 @@ def metric_value(value: float, metric: MetricDefinition) -> str:
     return percent(value) if metric.kind == "share" else f"{value:,.2f}"
 
 
-def metric_interval(interval: Interval | None, metric: MetricDefinition) -> str:
+def metric_interval(interval: tuple[float, float] | None, metric: MetricDefinition) -> str:
     if interval is None:
         return "no interval"
     if metric.kind == "share":
@@ -128,7 +127,7 @@ def from_other_side(matchup: Matchup) -> Matchup:
     )
 
 
-def span(interval: Interval, between: str = "-") -> str:
+def span(interval: tuple[float, float], between: str = "-") -> str:
     return f"{interval[0] * 100:.1f}{between}{interval[1]:.1%}"
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field, model_validator
 
 from gin_eval.common.settings import RunName, SettingError, Settings
-from gin_eval.results.figures import Figure
+from gin_eval.results.records import Figure
 
 Verdict = Literal["pass", "fail", "inconclusive", "error"]
 

@@ -4,9 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from gin_eval.results.figures import Figure
 from gin_eval.results.gate import GateResult
-from gin_eval.results.records import Conditions, GradedMove, Judging, Tokens
+from gin_eval.results.records import Conditions, Figure, GradedMove, Judging, PlayerKind, Tokens
 from gin_eval.results.run_summary import RunSummary
 from gin_eval.results.sweeps import SweepResult
 
@@ -63,7 +62,7 @@ class Grades(BaseModel, frozen=True):
     worst: list[WorstMove]
 
 
-class Row(BaseModel, frozen=True):
+class Row(PlayerKind, BaseModel, frozen=True):
     """One player on one leaderboard."""
 
     name: str

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest
@@ -66,7 +66,28 @@ class Judging(BaseModel, frozen=True):
     cost_usd: float | None
 
 
-class SeatRecord(BaseModel, frozen=True):
+class PlayerKind:
+    """What a player's `type` says about it, for a seat and for a row of a leaderboard."""
+
+    # Hidden from pydantic, which would otherwise move the key to the front of stored records.
+    if TYPE_CHECKING:
+        type: str
+
+    @property
+    def is_bot(self) -> bool:
+        return self.type == "bot"
+
+    @property
+    def is_person(self) -> bool:
+        return self.type == "human"
+
+    @property
+    def is_model(self) -> bool:
+        """Every other type calls a provider, so a new one counts without being listed."""
+        return not (self.is_bot or self.is_person)
+
+
+class SeatRecord(PlayerKind, BaseModel, frozen=True):
     """One player's part in one game."""
 
     id: str
@@ -146,6 +167,18 @@ class GameRecord(BaseModel):
         return self.share(name) - (luck if name == self.players[0] else -luck)
 
 
+def rounded(value: float) -> float:
+    """To nine significant digits, so that machines and SciPy releases agree.
+
+    Exact p-values often lie on a rounding tie, where an error in the last bit would tip them.
+    Rounding to twelve digits first removes that error.
+    """
+    return float(f"{float(f'{value:.12g}'):.9g}") + 0.0
+
+
+Figure = Annotated[float, AfterValidator(rounded)]
+
+
 def total_cost(costs: Iterable[float | None]) -> float | None:
     """In dollars. One unknown cost makes the sum unknown, and never too low."""
     known = []
@@ -162,6 +195,16 @@ def in_stable_order(records: Iterable[GameRecord]) -> list[GameRecord]:
     return sorted(
         unique.values(), key=lambda r: (r.game, r.seed, sorted(r.players), r.players, r.id)
     )
+
+
+def fake_players(records: Iterable[GameRecord]) -> set[str]:
+    """One game answered by the fake provider is enough to mark a player everywhere."""
+    names = set()
+    for record in records:
+        for name, seat in zip(record.players, record.seats, strict=True):
+            if seat.fake:
+                names.add(name)
+    return names
 
 
 def games_digest(replies_by_game: Mapping[str, str]) -> str | None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from gin_eval.results.figures import Figure
+from gin_eval.results.records import Figure
 
 
 class SweepCell(NamedTuple):

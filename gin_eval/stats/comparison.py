@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.records import GameRecord, SeatRecord, in_stable_order
-from gin_eval.stats.evidence import Evidence, weigh
-from gin_eval.stats.meetings import without_repeats
-from gin_eval.stats.significance import holm
+from gin_eval.stats.evidence import RawAndAdjusted, holm, weigh
+from gin_eval.stats.matchups import without_repeats
 
 
 class Part(NamedTuple):
@@ -49,7 +48,7 @@ class Change:
     """Twins left out, because they went exactly as others did."""
 
     @cached_property
-    def evidence(self) -> Evidence:
+    def evidence(self) -> RawAndAdjusted:
         """On a scale where one half is no change, and 1 is from all lost to all won."""
         has_luck = all(part.game.luck is not None for twin in self.twins for part in twin)
         return weigh(self._by_seed(False), self._by_seed(True) if has_luck else None)
@@ -75,9 +74,12 @@ def compare(first: Iterable[GameRecord], second: Iterable[GameRecord]) -> Compar
     twins: dict[tuple[str, ...], list[Twin]] = defaultdict(list)
     for key, part in before.items():
         if key in after:
+            # The key starts with the game, its conditions and the player.
             twins[key[:3]].append((part, after[key]))
     players = [twins[key] for key in sorted(twins)]
-    changes = list(map(_change, [each for each in players if _could_change(each)] or players))
+    of_interest = [each for each in players if _could_change(each)] or players
+    changes = [_change(each) for each in of_interest]
+    # Each game is in two twins, one for each seat.
     paired = sum(map(len, players)) // 2
     return Comparison(
         changes,
@@ -91,11 +93,9 @@ def changed_settings(twins: Sequence[Twin]) -> list[tuple[str, str, str]]:
     found = set()
     for twin in twins:
         old, new = (dict(_flat(part.seat.settings)) for part in twin)
-        found |= {
-            (key, old.get(key, "not set"), new.get(key, "not set"))
-            for key in old | new
-            if old.get(key) != new.get(key)
-        }
+        for key in old | new:
+            if old.get(key) != new.get(key):
+                found.add((key, old.get(key, "not set"), new.get(key, "not set")))
     return sorted(found)
 
 
@@ -118,9 +118,7 @@ def _parts(records: Sequence[GameRecord]) -> dict[tuple[Any, ...], Part]:
 
 
 def _could_change(twins: Sequence[Twin]) -> bool:
-    return any(
-        old.seat.type != "bot" or old.seat.settings != new.seat.settings for old, new in twins
-    )
+    return any(not old.seat.is_bot or old.seat.settings != new.seat.settings for old, new in twins)
 
 
 def _change(twins: Sequence[Twin]) -> Change:

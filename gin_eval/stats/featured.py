@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from gin_eval.games.metrics import Spotlight
-from gin_eval.results.figures import rounded
 from gin_eval.results.models import FeaturedGame
-from gin_eval.results.records import GameRecord
-from gin_eval.stats.meetings import Meeting
+from gin_eval.results.records import GameRecord, rounded
+from gin_eval.stats.matchups import MatchupGames
 from gin_eval.stats.ratings import Rating
 
 UPSET_GAP = 100
@@ -18,7 +17,7 @@ UPSET_GAP = 100
 _SEAT = re.compile(r"\{([01])\}")
 
 
-class Candidate(NamedTuple):
+class Nominee(NamedTuple):
     record: GameRecord
     spotlight: Spotlight
     margin: int = 0
@@ -27,29 +26,34 @@ class Candidate(NamedTuple):
 
 
 def featured_games(
-    records: Sequence[GameRecord], feats: Iterable[Candidate], fakes: Set[str]
+    records: Sequence[GameRecord], feats: Iterable[Nominee], fakes: Set[str]
 ) -> list[FeaturedGame]:
     """For each title, the heaviest game; among equals, the first. Titles come in the order met."""
-    own = (Candidate(record, spotlight) for record in records for spotlight in record.spotlights)
-    candidates = defaultdict(list)
-    for candidate in (*feats, *own):
-        candidates[candidate.spotlight.title].append(candidate)
-    return [_featured(max(rivals, key=_interest), fakes) for rivals in candidates.values()]
+    nominees = defaultdict(list)
+    for feat in feats:
+        nominees[feat.spotlight.title].append(feat)
+    for record in records:
+        for spotlight in record.spotlights:
+            nominees[spotlight.title].append(Nominee(record, spotlight))
+    return [_featured(max(rivals, key=_interest), fakes) for rivals in nominees.values()]
 
 
-def upsets(records: Sequence[GameRecord], ratings: Mapping[str, Rating]) -> Iterator[Candidate]:
+def upsets(records: Sequence[GameRecord], ratings: Mapping[str, Rating]) -> Iterator[Nominee]:
     for record in records:
         seat = _winning_seat(record)
-        if seat is not None and (gap := _deficit(record, seat, ratings)) >= UPSET_GAP:
+        if seat is None:
+            continue
+        gap = _deficit(record, seat, ratings)
+        if gap >= UPSET_GAP:
             reason = f"{{{seat}}} beat {{{1 - seat}}}, which is rated {gap:.0f} points higher."
-            yield Candidate(record, Spotlight("Biggest upset", gap, reason), _margin(record))
+            yield Nominee(record, Spotlight("Biggest upset", gap, reason), _margin(record))
 
 
 def pairs_won_twice(
-    meetings: Sequence[Meeting], ratings: Mapping[str, Rating]
-) -> Iterator[Candidate]:
+    played: Sequence[MatchupGames], ratings: Mapping[str, Rating]
+) -> Iterator[Nominee]:
     """The lower the winner is rated against its opponent, the more weight."""
-    mirrored = (pair for meeting in meetings for pair in meeting.pairs if len(pair) == 2)
+    mirrored = (pair for matchup in played for pair in matchup.pairs if len(pair) == 2)
     for record, paired in mirrored:
         seat = _winning_seat(record)
         if seat is None or _winning_seat(paired) != 1 - seat:
@@ -58,7 +62,7 @@ def pairs_won_twice(
         scores += f" and {paired.scores[1 - seat]}-{paired.scores[seat]}"
         reason = f"{{{seat}}} beat {{{1 - seat}}} from both seats of one seed, {scores}."
         spotlight = Spotlight("Won from both seats", _deficit(record, seat, ratings), reason)
-        yield Candidate(record, spotlight, _margin(record) + _margin(paired), paired)
+        yield Nominee(record, spotlight, _margin(record) + _margin(paired), paired)
 
 
 def _winning_seat(record: GameRecord) -> int | None:
@@ -77,15 +81,15 @@ def _margin(record: GameRecord) -> int:
     return abs(record.scores[0] - record.scores[1])
 
 
-def _interest(candidate: Candidate) -> tuple[bool, float, int]:
+def _interest(nominee: Nominee) -> tuple[bool, float, int]:
     """Bots come last: they are there as yardsticks, and `random` would take every title."""
-    record, spotlight, margin, _ = candidate
+    record, spotlight, margin, _ = nominee
     seats = record.seats if spotlight.seat is None else [record.seats[spotlight.seat]]
-    return any(seat.type != "bot" for seat in seats), spotlight.weight, margin
+    return not all(seat.is_bot for seat in seats), spotlight.weight, margin
 
 
-def _featured(candidate: Candidate, fakes: Set[str]) -> FeaturedGame:
-    record, spotlight, _, paired = candidate
+def _featured(nominee: Nominee, fakes: Set[str]) -> FeaturedGame:
+    record, spotlight, _, paired = nominee
     first, second = record.players
     names = [f"{name} (fake)" if name in fakes else name for name in record.players]
     return FeaturedGame(

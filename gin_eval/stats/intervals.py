@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from scipy.special import ndtri, stdtrit
 
 from gin_eval.games.metrics import Tally
+from gin_eval.results.models import MetricValue
+from gin_eval.results.records import rounded
 
 Interval = tuple[float, float]
 
@@ -29,7 +31,10 @@ def wilson(share: float, trials: float) -> Interval:
 
 def pooled(tallies: Sequence[Tally]) -> Tally:
     """The sum of some tallies, the same in any order."""
-    return Tally(math.fsum(t.total for t in tallies), math.fsum(t.opportunities for t in tallies))
+    if not tallies:
+        return Tally(0.0, 0.0)
+    totals, opportunities = zip(*tallies, strict=True)
+    return Tally(math.fsum(totals), math.fsum(opportunities))
 
 
 def standard_error(seeds: Sequence[Tally]) -> float | None:
@@ -100,3 +105,21 @@ def share_interval(seeds: Sequence[Tally]) -> Interval:
 
 def _student(seeds: int) -> float:
     return float(stdtrit(seeds - 1, UPPER_QUANTILE))
+
+
+def measured(tallies: Sequence[Tally], kind: str) -> MetricValue:
+    """`kind` is a Metric's."""
+    total, opportunities = pooled(tallies)
+    if not opportunities:
+        return MetricValue(total=total, opportunities=0, value=None, interval=None)
+    value = total / opportunities
+    seeds = [tally for tally in tallies if any(tally)]
+    is_share = kind == "share" and 0 <= value <= 1
+    interval = share_interval(seeds) if is_share else mean_interval(seeds)
+    if kind == "spread":
+        value = math.sqrt(value)
+        interval = interval and (math.sqrt(interval[0]), math.sqrt(interval[1]))
+    # An interval of no width would claim a certainty that no sample gives.
+    if interval and rounded(interval[0]) == rounded(interval[1]):
+        interval = None
+    return MetricValue(total=total, opportunities=opportunities, value=value, interval=interval)

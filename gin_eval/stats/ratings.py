@@ -1,7 +1,8 @@
-"""Bradley-Terry ratings on the Elo scale, with intervals and ranges of rank."""
+"""Ratings: Bradley-Terry's with intervals and ranks, their stability, and Elo's running one."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
@@ -10,12 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit, stdtrit
 
-from gin_eval.results.figures import rounded
-from gin_eval.results.models import Matchup
-from gin_eval.stats.elo import SCALE, START
-from gin_eval.stats.intervals import SIGNIFICANCE, UPPER_QUANTILE, Interval
-from gin_eval.stats.meetings import Meeting
-from gin_eval.stats.significance import holm, student_p_value
+from gin_eval.games.metrics import Tally
+from gin_eval.results.models import EloHistory, Matchup, SeatAdvantage, Spread, Stability
+from gin_eval.results.records import GameRecord, rounded
+from gin_eval.stats.evidence import holm, student_p_value
+from gin_eval.stats.intervals import SIGNIFICANCE, UPPER_QUANTILE, Interval, pairs_interval, pooled
+from gin_eval.stats.matchups import MatchupGames
+
+START = 1500.0
+K_FACTOR = 32.0
+# A lead of this many points stands for odds of ten to one.
+SCALE = 400.0
+HISTORY_STEPS = 100
 
 Array = NDArray[np.float64]
 
@@ -25,6 +32,8 @@ CONVERGED = 1e-9
 FITS_AT_ONCE = 256
 # Stiff enough to hold two strengths together against any number of games.
 TIE_STIFFNESS = 1e8
+# Strengths that agree to this many decimals are tied: the fit is no more exact.
+TIE_DECIMALS = 7
 
 
 class Rating(NamedTuple):
@@ -37,20 +46,21 @@ class Rating(NamedTuple):
 class SeedTable:
     """`won` and `games` have a row for each seed and a column for each matchup."""
 
-    def __init__(self, meetings: Sequence[Meeting]) -> None:
-        self.names = sorted({name for meeting in meetings for name in meeting.players})
-        self.seeds = sorted({pair[0].seed for meeting in meetings for pair in meeting.pairs})
+    def __init__(self, played: Sequence[MatchupGames]) -> None:
+        self.names = sorted({name for matchup in played for name in matchup.players})
+        self.seeds = sorted({pair[0].seed for matchup in played for pair in matchup.pairs})
         row_of = {seed: row for row, seed in enumerate(self.seeds)}
-        self.won, self.games = np.zeros((2, len(self.seeds), len(meetings)))
-        for column, meeting in enumerate(meetings):
-            rows = [row_of[pair[0].seed] for pair in meeting.pairs]
-            tallies = np.array(meeting.evidence.chosen.seeds)
+        self.won, self.games = np.zeros((2, len(self.seeds), len(played)))
+        for column, matchup in enumerate(played):
+            rows = [row_of[pair[0].seed] for pair in matchup.pairs]
+            tallies = np.array(matchup.evidence.chosen.seeds)
             self.won[rows, column], self.games[rows, column] = tallies.T
-        sides = np.array([[self.names.index(name) for name in m.players] for m in meetings])
+        sides = np.array([[self.names.index(name) for name in m.players] for m in played])
         self.first, self.second = sides.T
         players = np.eye(len(self.names))
         self.signs = players[self.first] - players[self.second]
-        # Up to one imagined draw a player, shared among its matchups, keeps every rating finite.
+        # A player who won every game would have an infinite rating, so each player is given up
+        # to one extra drawn game, shared among its matchups.
         self.imagined = 1 / np.bincount(sides.ravel())[sides].max(axis=1)
         self.groups = _groups(len(self.names), sides.tolist())
         together = self.groups[:, None] == self.groups
@@ -75,6 +85,7 @@ class SeedTable:
                 curvature += TIE_STIFFNESS * ties[:, :, None] * ties[:, None, :]
             step = np.linalg.solve(curvature, slope[..., None])[..., 0]
             longest = np.abs(step).max(axis=1, keepdims=True)
+            # Far from the answer a full step overshoots, so none is longer than 1.
             strengths += step / np.maximum(1, longest)
             if longest.max() < CONVERGED:
                 break
@@ -114,15 +125,15 @@ def rate(table: SeedTable, matchups: Sequence[Matchup]) -> dict[str, Rating]:
     above = _shown_above(table, matchups, naive, covariance, freedom.tolist())
     best = 1 + above.sum(axis=0)
     worst = np.bincount(table.groups)[table.groups] - above.sum(axis=1)
-    ratings = {
-        name: Rating(
-            int(table.groups[i]),
-            (int(best[i]), int(worst[i])),
-            rounded(values[i]),
-            (values[i] - reach[i], values[i] + reach[i]),
+    ratings = {}
+    for i, name in enumerate(table.names):
+        ratings[name] = Rating(
+            group=int(table.groups[i]),
+            rank=(int(best[i]), int(worst[i])),
+            # Rounded before sorting, so that noise in the last bits cannot order equal players.
+            value=rounded(values[i]),
+            interval=(values[i] - reach[i], values[i] + reach[i]),
         )
-        for i, name in enumerate(table.names)
-    }
     return dict(sorted(ratings.items(), key=lambda item: (item[1].group, -item[1].value)))
 
 
@@ -158,15 +169,13 @@ def _shown_above(
     """[i, j] is true if i's rating is higher than j's beyond chance, over all such comparisons."""
     players = range(len(table.names))
     rivals = [(i, j) for i, j in combinations(players, 2) if table.groups[i] == table.groups[j]]
-    distances = [
-        distance
-        for start in range(0, len(rivals), FITS_AT_ONCE)
-        for distance in _distances(table, rivals[start : start + FITS_AT_ONCE], naive, covariance)
-    ]
-    p_values = [
-        student_p_value(distance, min(freedom[i], freedom[j]))
-        for distance, (i, j) in zip(distances, rivals, strict=True)
-    ]
+    p_values = []
+    # In batches, since each fit holds a matrix of all players by all players.
+    for start in range(0, len(rivals), FITS_AT_ONCE):
+        batch = rivals[start : start + FITS_AT_ONCE]
+        distances = _distances(table, batch, naive, covariance)
+        for distance, (i, j) in zip(distances, batch, strict=True):
+            p_values.append(student_p_value(distance, min(freedom[i], freedom[j])))
     apart = {two: p < SIGNIFICANCE for two, p in zip(rivals, holm(p_values), strict=True)}
     # Two players alone in a group have only their matchup, and the ranks must agree with it.
     sizes = np.bincount(table.groups)[table.groups]
@@ -194,3 +203,84 @@ def _distances(
     dispersion = (ties @ covariance * ties).sum(axis=1) / (ties @ naive * ties).sum(axis=1)
     distances: Array = np.sqrt(2 * lost / dispersion)
     return distances
+
+
+def stability(
+    played: Sequence[MatchupGames], table: SeedTable, ratings: Mapping[str, Rating]
+) -> Stability:
+    shares: dict[str, dict[int, list[float]]] = {name: defaultdict(list) for name in ratings}
+    for matchup in played:
+        for pair in matchup.pairs:
+            for name in matchup.players:
+                shares[name][pair[0].seed] += [game.share(name) for game in pair]
+    return Stability(
+        spread={name: _spread(by_seed) for name, by_seed in shares.items()},
+        seat_advantage=_seat_advantage(played),
+        order_changing_seeds=_order_changing_seeds(table, list(ratings)),
+    )
+
+
+def _spread(shares_by_seed: Mapping[int, Sequence[float]]) -> Spread:
+    scores = np.array([sum(shares) / len(shares) for shares in shares_by_seed.values()])
+    return Spread(
+        seeds=len(scores),
+        lowest=scores.min(),
+        highest=scores.max(),
+        # The shift makes equal scores give exactly zero.
+        standard_deviation=float((scores - scores[0]).std(ddof=1)) if len(scores) > 1 else None,
+    )
+
+
+def _seat_advantage(played: Sequence[MatchupGames]) -> SeatAdvantage | None:
+    """Without the mirrored game, a seat's advantage cannot be told from its player's."""
+    shares: dict[int, list[float]] = defaultdict(list)
+    for matchup in played:
+        for pair in matchup.pairs:
+            if len({game.players for game in pair}) == 2:
+                shares[pair[0].seed] += [game.share(game.players[0]) for game in pair]
+    if not shares:
+        return None
+    seeds = [Tally(sum(each), len(each)) for each in shares.values()]
+    total, games = pooled(seeds)
+    return SeatAdvantage(seeds=len(seeds), score=total / games, interval=pairs_interval(seeds))
+
+
+def _order_changing_seeds(table: SeedTable, order: Sequence[str]) -> list[int] | None:
+    """Fits the ratings again without each seed. Making or breaking a tie is a change."""
+    if len(table.seeds) < 2:
+        return None
+    places = [table.names.index(name) for name in order]
+    same_group = np.diff(table.groups[places]) == 0
+
+    def steps_down(strengths: Array) -> Array:
+        steps: Array = np.sign(np.diff(strengths[:, places]).round(TIE_DECIMALS))
+        return steps[:, same_group]
+
+    won, games = table.totals
+    whole = table.strengths[None]
+    changed: list[bool] = []
+    for start in range(0, len(table.seeds), FITS_AT_ONCE):
+        rows = slice(start, start + FITS_AT_ONCE)
+        without = table.fit(won - table.won[rows], games - table.games[rows], whole)
+        changed += (steps_down(without) != steps_down(whole)).any(axis=1).tolist()
+    return [seed for seed, changes in zip(table.seeds, changed, strict=True) if changes]
+
+
+def elo_history(records: Sequence[GameRecord]) -> EloHistory:
+    """Elo's running rating (The Rating of Chessplayers, 1978), with the logistic curve.
+
+    Every game counts, in the order given. A long history is thinned, and keeps its ends.
+    """
+    ratings = dict.fromkeys(sorted({name for record in records for name in record.players}), START)
+    kept = {len(records) * step // HISTORY_STEPS for step in range(HISTORY_STEPS + 1)}
+    history = {name: [START] for name in ratings}
+    for played, record in enumerate(records, start=1):
+        first, second = record.players
+        expected = 1 / (1 + 10 ** ((ratings[second] - ratings[first]) / SCALE))
+        change = K_FACTOR * (record.share(first) - expected)
+        ratings[first] += change
+        ratings[second] -= change
+        if played in kept:
+            for name, rating in ratings.items():
+                history[name].append(rating)
+    return EloHistory(start=START, k_factor=K_FACTOR, games=sorted(kept), ratings=history)

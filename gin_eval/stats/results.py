@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import asdict
 
+from gin_eval.results.explanations import judging, reason_metrics
 from gin_eval.results.models import (
     LandmarkValues,
     Leaderboard,
@@ -12,16 +13,24 @@ from gin_eval.results.models import (
     Results,
     TraitDefinition,
 )
-from gin_eval.results.records import Conditions, GameRecord, games_digest, in_stable_order
+from gin_eval.results.records import (
+    Conditions,
+    GameRecord,
+    fake_players,
+    games_digest,
+    in_stable_order,
+)
 from gin_eval.results.run_summary import RunSummary
-from gin_eval.stats.elo import elo_history
 from gin_eval.stats.featured import featured_games, pairs_won_twice, upsets
-from gin_eval.stats.matchups import TOO_FEW_MATCHUPS, chi_square, head_to_head
-from gin_eval.stats.meetings import meetings_of, repeat_warnings
-from gin_eval.stats.ratings import SeedTable, rate
-from gin_eval.stats.reasons import judging, reason_metrics
+from gin_eval.stats.matchups import (
+    TOO_FEW_MATCHUPS,
+    chi_square,
+    games_by_matchup,
+    head_to_head,
+    repeat_warnings,
+)
+from gin_eval.stats.ratings import SeedTable, elo_history, rate, stability
 from gin_eval.stats.rows import ranked_rows
-from gin_eval.stats.stability import stability
 from gin_eval.stats.warnings import record_warnings
 
 __all__ = ["Results", "summarise"]
@@ -30,26 +39,23 @@ __all__ = ["Results", "summarise"]
 def summarise(records: Iterable[GameRecord], run: RunSummary) -> Results:
     """One leaderboard per game and conditions. Neither order nor repeats of records matter."""
     counted = in_stable_order(records)
-    fakes = {
-        name
-        for record in counted
-        for name, seat in zip(record.players, record.seats, strict=True)
-        if seat.fake
-    }
+    fakes = fake_players(counted)
     comparable = defaultdict(list)
     for record in counted:
         changed = record.conditions.model_dump(mode="json", exclude_defaults=True)
         # The count puts a game's standard conditions before its variants.
         comparable[record.game, len(changed), json.dumps(changed, sort_keys=True)].append(record)
+    leaderboards = []
+    for (game, _, conditions), games in sorted(comparable.items()):
+        leaderboards.append(
+            _leaderboard(game, Conditions.model_validate_json(conditions), games, fakes)
+        )
     # A report that is rebuilt brings the run's warnings with it.
     new = [warning for warning in record_warnings(counted) if warning not in run.warnings]
     return Results(
         run=run.model_copy(update={"warnings": [*run.warnings, *new]}),
         digest=games_digest({record.id: record.replies for record in counted if record.replies}),
-        leaderboards=[
-            _leaderboard(game, Conditions.model_validate_json(conditions), games, fakes)
-            for (game, _, conditions), games in sorted(comparable.items())
-        ],
+        leaderboards=leaderboards,
     )
 
 
@@ -59,20 +65,25 @@ def _leaderboard(
     game = conditions.set_up(name)
     judge = judging(records)
     metrics, traits = [*game.metrics(), *reason_metrics(records, judge)], game.traits()
-    times = [time for record in records for time in (record.played_at, record.finished_at) if time]
-    dates = [time.partition("T")[0] for time in times]
-    meetings = meetings_of(records)
-    counted = in_stable_order(game for m in meetings for pair in m.pairs for game in pair)
-    repeats = [game for m in meetings for pair in m.repeats for game in pair]
-    matchups = head_to_head(meetings, fakes)
-    table = SeedTable(meetings)
+    dates = _recording_dates(records)
+    played = games_by_matchup(records)
+    counted, repeats = [], []
+    for matchup in played:
+        for pair in matchup.pairs:
+            counted += pair
+        for pair in matchup.repeats:
+            repeats += pair
+    # Elo's rating depends on the order, which must not depend on which game finished first.
+    counted = in_stable_order(counted)
+    matchups = head_to_head(played, fakes)
+    table = SeedTable(played)
     ratings = rate(table, matchups)
     across_matchups = chi_square(matchups)
     history = elo_history(counted)
     elo = {player: steps[-1] for player, steps in history.ratings.items()}
     feats = [*upsets(counted, ratings)]
     if game.seats_differ:
-        feats += pairs_won_twice(meetings, ratings)
+        feats += pairs_won_twice(played, ratings)
     return Leaderboard(
         game=name,
         title=game.title,
@@ -82,7 +93,7 @@ def _leaderboard(
         games=len(counted),
         seeds=len(table.seeds),
         repeated_games=len(repeats),
-        warnings=repeat_warnings(meetings, fakes),
+        warnings=repeat_warnings(played, fakes),
         metrics=[MetricDefinition(**asdict(metric)) for metric in metrics],
         traits=[TraitDefinition(**trait._asdict()) for trait in traits],
         landmarks=[LandmarkValues(**landmark._asdict()) for landmark in game.landmarks()],
@@ -91,7 +102,16 @@ def _leaderboard(
         matchups=matchups,
         chi_square=across_matchups,
         chi_square_reason=None if across_matchups else TOO_FEW_MATCHUPS,
-        stability=stability(meetings, table, ratings),
+        stability=stability(played, table, ratings),
         elo_history=history,
         featured=featured_games(counted, feats, fakes),
     )
+
+
+def _recording_dates(records: Sequence[GameRecord]) -> set[str]:
+    dates = set()
+    for record in records:
+        for time in (record.played_at, record.finished_at):
+            if time:
+                dates.add(time.partition("T")[0])
+    return dates

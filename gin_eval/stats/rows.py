@@ -1,20 +1,18 @@
-"""Each player's row of a leaderboard."""
+"""Each player's row of a leaderboard: its results, costs, metrics, grades and style."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 
 from gin_eval.games.metrics import Metric, Tally, Trait
-from gin_eval.results.models import MetricValue, Row
-from gin_eval.results.records import GameRecord, SeatRecord, Tokens
-from gin_eval.stats.grades import player_grades
-from gin_eval.stats.intervals import pooled, wilson
-from gin_eval.stats.measures import measured
+from gin_eval.results.models import Grades, MetricValue, Row, WorstMove
+from gin_eval.results.records import GameRecord, SeatGrades, SeatRecord, Tokens, total_cost
+from gin_eval.stats.intervals import measured, pooled, wilson
 from gin_eval.stats.ratings import Rating
-from gin_eval.stats.style import style_words
 
 Appearances = Sequence[tuple[GameRecord, int]]
 """One player's games, each with its seat."""
+
+WORST_MOVES_SHOWN = 3
 
 
 def ranked_rows(
@@ -28,10 +26,13 @@ def ranked_rows(
 ) -> list[Row]:
     """In the order of `ratings`. `repeats` count only towards calls and what they cost."""
     counted, played = _appearances(records), _appearances([*records, *repeats])
-    return [
-        _row(name, counted[name], played[name], metrics, traits, name in fakes, elo[name], rating)
-        for name, rating in ratings.items()
-    ]
+    rows = []
+    for name, rating in ratings.items():
+        fake = name in fakes
+        rows.append(
+            _row(name, counted[name], played[name], metrics, traits, fake, elo[name], rating)
+        )
+    return rows
 
 
 def _appearances(records: Sequence[GameRecord]) -> Mapping[str, Appearances]:
@@ -56,13 +57,12 @@ def _row(
     seats_by_seed = _seats_by_seed(games)
     shares = Counter(record.share(name) for record, _ in games)
     win_rate = shares[1] / len(games)
-    costs = [seat.cost_usd for seat in seats if seat.cost_usd is not None]
-    cost = math.fsum(costs) if len(costs) == len(seats) else None
+    cost = total_cost(seat.cost_usd for seat in seats)
     calls = sum(seat.calls for seat in seats)
     failures: Counter[str] = Counter()
-    for played in seats:
-        failures.update(played.failures)
-    measured = {metric.key: _measured(metric, seats_by_seed) for metric in metrics}
+    for seat in seats:
+        failures.update(seat.failures)
+    values = {metric.key: _measured(metric, seats_by_seed) for metric in metrics}
     return Row(
         name=name,
         id=seats[0].id,
@@ -83,44 +83,100 @@ def _row(
         cost_usd=cost,
         cost_per_game_usd=None if cost is None else cost / len(seats),
         calls=calls,
-        tokens=Tokens(
-            **{kind: sum(getattr(s.tokens, kind) for s in seats) for kind in Tokens.model_fields}
-        ),
+        tokens=_total_tokens(seats),
         mean_latency_ms=sum(seat.latency_ms for seat in seats) / calls if calls else None,
         decisions=sum(seat.decisions for seat in seats),
         given_up=sum(seat.given_up for seat in seats),
         failures=dict(sorted(failures.items())),
         reported_models=sorted({model for seat in seats for model in seat.reported_models}),
-        metrics=measured,
+        metrics=values,
         grades=player_grades(games),
         metrics_by_opponent=_by_opponent([m for m in metrics if m.by_opponent], games),
-        style=style_words(traits, measured),
+        style=style_words(traits, values),
     )
 
 
 def _seats_by_seed(games: Appearances) -> list[list[SeatRecord]]:
+    """Games on one seed share their luck, so an interval counts them as one observation."""
     seats = defaultdict(list)
     for record, seat in games:
         seats[record.seed].append(record.seats[seat])
     return list(seats.values())
 
 
+def _total_tokens(seats: Sequence[SeatRecord]) -> Tokens:
+    totals: Counter[str] = Counter()
+    for seat in seats:
+        totals.update(dict(seat.tokens))
+    return Tokens(**totals)
+
+
 def _by_opponent(
     metrics: Sequence[Metric], games: Appearances
 ) -> dict[str, dict[str, MetricValue]]:
-    meetings = defaultdict(list)
+    against = defaultdict(list)
     for record, seat in games:
-        meetings[record.players[1 - seat]].append((record, seat))
-    against = {opponent: _seats_by_seed(meetings[opponent]) for opponent in sorted(meetings)}
-    return {
-        metric.key: {opponent: _measured(metric, seats) for opponent, seats in against.items()}
-        for metric in metrics
-    }
+        against[record.players[1 - seat]].append((record, seat))
+    values: dict[str, dict[str, MetricValue]] = {metric.key: {} for metric in metrics}
+    for opponent in sorted(against):
+        seats_by_seed = _seats_by_seed(against[opponent])
+        for metric in metrics:
+            values[metric.key][opponent] = _measured(metric, seats_by_seed)
+    return values
 
 
 def _measured(metric: Metric, seats_by_seed: Sequence[Sequence[SeatRecord]]) -> MetricValue:
-    tallies: list[Tally] = [
-        pooled([seat.tallies[metric.key] for seat in seats if metric.key in seat.tallies])
-        for seats in seats_by_seed
-    ]
-    return measured(tallies, metric.kind)
+    by_seed = []
+    for seats in seats_by_seed:
+        tallies = []
+        for seat in seats:
+            if metric.key in seat.tallies:
+                tallies.append(seat.tallies[metric.key])
+        by_seed.append(pooled(tallies))
+    return measured(by_seed, metric.kind)
+
+
+def player_grades(games: Appearances) -> Grades | None:
+    """None if none of the player's games was graded."""
+    graded = []
+    phases: set[str] = set()
+    moves = []
+    for record, seat in games:
+        grades = record.seats[seat].grades
+        if grades is None:
+            continue
+        graded.append((record, grades))
+        phases.update(grades.by_phase)
+        for move in grades.worst:
+            moves.append((record, move))
+    if not graded:
+        return None
+    moves.sort(key=lambda found: -found[1].loss)
+    worst = []
+    for record, move in moves[:WORST_MOVES_SHOWN]:
+        worst.append(WorstMove(id=record.id, seed=record.seed, **dict(move)))
+    return Grades(
+        games=len(graded),
+        loss=_loss(graded, phases),
+        by_phase={phase: _loss(graded, [phase]) for phase in sorted(phases)},
+        worst=worst,
+    )
+
+
+def _loss(graded: Sequence[tuple[GameRecord, SeatGrades]], phases: Collection[str]) -> MetricValue:
+    by_seed: dict[int, list[Tally]] = defaultdict(list)
+    for record, grades in graded:
+        by_seed[record.seed] += [t for phase, t in grades.by_phase.items() if phase in phases]
+    return measured([pooled(tallies) for tallies in by_seed.values()], "mean")
+
+
+def style_words(traits: Sequence[Trait], values: Mapping[str, MetricValue]) -> list[str]:
+    """The words for a player's style that its measurements bear out."""
+    return [trait.words for trait in traits if _is_shown(trait, values[trait.metric])]
+
+
+def _is_shown(trait: Trait, found: MetricValue) -> bool:
+    if found.interval is None:
+        return False
+    low, high = found.interval
+    return low > trait.threshold if trait.side == "above" else high < trait.threshold

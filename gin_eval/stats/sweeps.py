@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from gin_eval.results.records import GameRecord
+from gin_eval.results.records import GameRecord, fake_players
 from gin_eval.results.sweeps import SweepCell, SweepLine, SweepPoint, SweepResult
 from gin_eval.stats.intervals import score_interval
 
@@ -17,11 +17,13 @@ def summarise_sweep(
     lines: dict[str, list[SweepPoint]] = defaultdict(list)
     fakes, game = set(), None
     for cell in cells:
-        if games := [by_id[id] for id in cell.games if id in by_id]:
-            lines[cell.line].append(_point(cell, games))
-            game = games[0].game
-            if any(g.seats[g.players.index(cell.player)].fake for g in games):
-                fakes.add(cell.line)
+        games = [by_id[id] for id in cell.games if id in by_id]
+        if not games:
+            continue
+        lines[cell.line].append(_point(cell, games))
+        game = games[0].game
+        if cell.player in fake_players(games):
+            fakes.add(cell.line)
     if game is None:
         return None
     return SweepResult(
@@ -37,8 +39,11 @@ def _point(cell: SweepCell, games: Sequence[GameRecord]) -> SweepPoint:
     for game in games:
         by_seed[game.seed].append(game)
     # Seeds that went exactly alike, as at temperature 0, count once.
-    distinct = {tuple(g.transcript or g.id for g in seed): seed for seed in by_seed.values()}
-    scores = [fmean(game.share(cell.player) for game in seed) for seed in distinct.values()]
+    by_course = {}
+    for pair in by_seed.values():
+        course = tuple(game.transcript or game.id for game in pair)
+        by_course[course] = fmean(game.share(cell.player) for game in pair)
+    scores = list(by_course.values())
     return SweepPoint(
         value=cell.value, seeds=len(scores), score=fmean(scores), interval=score_interval(scores)
     )

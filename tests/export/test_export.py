@@ -98,6 +98,7 @@ def test_moves_that_were_not_chosen_are_left_out(project, fake, on_failure):
     project.pytest("evals")
     first_chances = [request.messages for request in fake.requests if len(request.messages) == 2]
     examples = chats(project, "--player", "Model", "--validation", 0)
+    assert examples
     assert [chat[:-1] for chat in examples] == first_chances[1:]
     assert all(chat[2]["content"] in chat[1]["content"].split("\n") for chat in examples)
 

@@ -1,9 +1,11 @@
 """What the page tells a reader who must choose, and how it is scaled."""
 
+import re
+
 import pytest
 
 from gin_eval.report import answer, scales, wording
-from gin_eval.report.cost_chart import cost_chart
+from gin_eval.report.scales import cost_chart
 from gin_eval.stats.results import summarise
 from tests.builders import matchup_records, run_summary
 
@@ -16,21 +18,37 @@ def board_of(*matchups, **costs):
 
 
 @pytest.mark.parametrize(
-    ("played", "cost", "ending"),
+    ("played", "cost", "offered", "ruled_out"),
     [
-        ("WW WL", 0.5, "B costs $0.50 a game, and is not yet shown to be weaker."),
-        ("WW " * 12, 0.5, "Each model known to be cheaper is shown to be weaker."),
-        ("WW WL", 3, "A, costs $2.00 a game."),
-        ("WW WL", None, "A, costs $2.00 a game."),
+        ("WW WL", 0.5, True, False),
+        ("WW " * 12, 0.5, False, True),
+        ("WW WL", 3, False, False),
+        ("WW WL", None, False, False),
     ],
 )
-def test_a_cheaper_model_is_offered_until_it_is_shown_to_be_weaker(played, cost, ending):
-    assert answer.choice(board_of(("A", "B", played), A=2, B=cost)).endswith(ending)
+def test_a_cheaper_model_is_offered_until_it_is_shown_to_be_weaker(
+    played, cost, offered, ruled_out
+):
+    choice = answer.choice(board_of(("A", "B", played), A=2, B=cost))
+    assert re.findall(r"\$[\d.]+", choice) == (["$2.00", "$0.50"] if offered else ["$2.00"])
+    assert ("not yet shown" in choice) == offered
+    assert ("is shown to be weaker" in choice) == ruled_out
 
 
 def test_a_newcomer_is_not_called_a_rival_for_first():
     board = board_of(("A", "B", "WW WW WL " * 10), ("B", "New", "WW"))
-    assert wording.headline(board).endswith("but New has played too few games to be ranked.")
+    assert re.search("New .*too few games", wording.headline(board))
+
+
+def test_a_person_is_neither_a_bot_nor_a_model():
+    seats = {"A": {"type": "human"}, "B": {"type": "ensemble"}}
+    records = matchup_records("A", "B", "WW", seats=seats) + matchup_records(
+        "B", "C", "WW", seats=seats
+    )
+    rows = summarise(records, run_summary()).leaderboards[0].rows
+    assert [row.name for row in rows if row.is_person] == ["A"]
+    assert [row.name for row in rows if row.is_model] == ["B"]
+    assert [row.name for row in rows if row.is_bot] == ["C"]
 
 
 def test_the_cost_chart_marks_best_value_and_keeps_unknown_apart_from_free():

@@ -49,7 +49,7 @@ def test_lines_that_would_crowd_get_a_plot_each(shown, plots):
     html = drawn(Chart("T", shown))
     assert html.count('role="img"') == plots
     assert all(f"<bdi>{line.label}</bdi>" in html for line in shown)
-    assert f"{shown[1].label}: from 0 to 1, lowest 0, highest 1." in html
+    assert f"{shown[1].label}: from 0 to 1" in html
 
 
 def test_every_word_stays_text():

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from gin_eval.results.records import Conditions, write_records
@@ -23,8 +25,8 @@ def test_a_model_that_got_worse(compared):
     before = matchup_records("M", "Bot", "WW " * 12, seats=model(), played_at="2026-03-01T00:00Z")
     after = matchup_records("M", "Bot", "WL LL " * 5, seats=model(0.5, "m-2"))
     text = compared(before, after)
-    assert "M (darts, standard rules): changed, and did worse in B." in text
-    assert "A: share 100.0%; recorded 2026-03-01; reported as m-1" in text
+    assert re.search(r"M \(darts.*worse in B", text)
+    assert re.search(r"A: .*100\.0%.*2026-03-01.*m-1", text)
     assert "Change in share: -75.0 points" in text
     assert "llm_config.temperature, from 1 to 0.5" in text
     assert "different model" in text

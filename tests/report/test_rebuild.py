@@ -67,6 +67,26 @@ def test_edited_games_are_counted_afresh_with_one_warning(project, reports):
     assert project.rows()["Simple"]["games"] == 2
 
 
+def test_a_warning_that_the_games_now_give_joins_the_earlier_ones(project, reports):
+    results, games = project.results(), project.games()
+    results["run"]["warnings"] = ["Earlier."]
+    (reports / "results.json").write_text(json.dumps(results))
+    games[0]["seats"][0] |= {"calls": 2, "reported_models": ["m-1", "m-2"]}
+    (reports / "games.jsonl").write_text("".join(json.dumps(game) + "\n" for game in games))
+    for _ in range(2):
+        project.cli("report")
+        earlier, new = project.results()["run"]["warnings"]
+        assert earlier == "Earlier."
+        assert "m-1 and m-2" in new
+
+
+def test_a_damaged_script_of_the_viewer_is_written_again(project, reports):
+    before = contents(reports / "viewer")
+    min(before).write_text("damaged")
+    project.cli("report")
+    assert contents(reports / "viewer") == before
+
+
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [("games.jsonl", '{"id": ', "games.jsonl"), ("results.json", "[]", "Or remove it")],

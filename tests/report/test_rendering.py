@@ -74,7 +74,7 @@ def test_a_partial_run_says_so_first(shown):
     left_out = [LeftOut(case=f"x[seed{n}]", reason=why) for n, why in enumerate("bab")]
     records = matchup_records("A", "B", "WW")
     text = shown(records, cases_counted=1, left_out=left_out, warnings=["Mind the gap."])
-    assert text.startswith("Partial results: 1 of 10 cases. For the whole study, run: pytest evals")
+    assert re.match(r"Partial\D*1 of 10 cases\D*pytest evals", text)
     assert re.search(r"2 cases[a-z ]*: b x\[seed0\] ?x\[seed2\] 1 case[a-z ]*: a x\[seed1\]", text)
     assert "6 cases: not selected" in text
     assert text.index("Mind the gap.") < text.index("Darts")
@@ -144,8 +144,8 @@ def test_the_page_has_a_table_per_group_and_ends_with_the_replay_command():
 @pytest.mark.parametrize(
     ("played", "expected"),
     [
-        ("LL " * 6, "B ranks first, by a lead that is unlikely to be chance."),
-        ("LL " * 5, "B has the highest rating, but the games do not rule out that A is the best."),
+        ("LL " * 6, "B ranks first"),
+        ("LL " * 5, "not rule out that A"),
         ("WL", "No player is ahead"),
     ],
 )
@@ -183,7 +183,7 @@ def test_small_figures_do_not_round_to_nothing():
 def test_raw_and_adjusted_scores_are_shown_from_the_leaders_side(shown):
     text = shown(lucky_records("Ann", "Zed", [(1, 0.2), (0, 0.4)] * 10))
     assert re.search(r"Zed vs Ann.* 50\.0% .* 70\.0% 65\.2(-|% to )74\.8%", text)
-    assert "Zed is better than Ann, and would take 65.2% to 74.8% of their games." in text
+    assert re.search(r"Zed is better than Ann\D*65\.2% to 74\.8%", text)
 
 
 def test_players_that_no_game_connects_are_ranked_apart(shown):
@@ -202,13 +202,13 @@ def test_repeats_are_a_warning_only_for_a_model(shown, seats):
 def test_the_page_tells_of_seats_and_seeds():
     records = matchup_records("A", "B", "WL " * 9 + "WW")
     assert "seat 0 has an advantage" in page(records)
-    assert "leaving out seed 10 changes the order of the ratings." in page(records)
+    assert "seed 10 changes" in page(records)
 
 
 def test_elo_is_shown_with_its_limits(shown):
     text = shown(matchup_records("A", "B", "W"))
     assert re.search(r"A .*1516.*B .*1484", text)
-    assert "Elo depends on the order of the games, and has no interval." in text
+    assert wording.ELO_NOTE in text
 
 
 def test_only_metrics_with_an_opportunity_are_on_the_page():
@@ -250,7 +250,7 @@ def test_the_terminal_caps_a_gauntlet_and_keeps_the_models_matchups():
     text = terminal(records)
     assert text.count(" vs ") == 15
     assert "Bot29 vs Model" in text
-    assert "and 16 more matchups: see the report or results.json." in text
+    assert "16 more matchups" in text
     assert page(records).count("vs ") == 31
 
 

@@ -5,8 +5,8 @@ import random
 import pytest
 from scipy import stats
 
-from gin_eval.results.figures import rounded
-from gin_eval.stats.significance import (
+from gin_eval.results.records import rounded
+from gin_eval.stats.evidence import (
     binomial_p_value,
     chi_square_of_even_splits,
     sign_flip_p_value,

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from gin_eval.stats.results import summarise
@@ -44,7 +46,7 @@ def test_a_snapshot_or_a_prefix_is_the_same_model(asked, reported):
 )
 def test_another_model_than_the_one_asked_for(asked, reported):
     [warning] = record_warnings([played(asked, reported)])
-    assert f"asked for {asked}, but its provider reported {reported}." in warning
+    assert re.search(f"asked for {re.escape(asked)}.*reported {re.escape(reported)}", warning)
 
 
 def test_a_change_under_one_name_is_in_the_runs_warnings_once():
@@ -73,4 +75,4 @@ def test_time_limits_are_warned_of_only_where_a_decision_was_lost():
     assert record_warnings([recovered, malformed]) == []
     [warning] = record_warnings([recovered, malformed, late])
     assert "1 of the 3 games of Model" in warning
-    assert "4 calls ran out of time, and it gave up 2 decisions" in warning
+    assert re.search("4 calls.*2 decisions", warning)

@@ -1,5 +1,104 @@
-"""viewer.html, which replays any game of the report."""
+"""viewer.html, which replays any game of the report.
 
-from gin_eval.report.viewer.writer import write_viewer
+Each game is written beside it as a script, because a page on disk can load nothing else.
+"""
 
-__all__ = ["write_viewer"]
+import base64
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment
+
+from gin_eval.common.files import write_atomically
+from gin_eval.common.naming import digest
+from gin_eval.games.protocol import Game
+from gin_eval.results.records import GameRecord
+
+_HERE = files("gin_eval.report.viewer")
+
+
+def write_viewer(reports: Path, records: Sequence[GameRecord]) -> None:
+    """Write viewer.html and its folder. It holds one move log in memory at a time, still packed."""
+    games: dict[str, Game[Any]] = {}
+    boards: dict[str, dict[str, str]] = {}
+    listings = []
+    for record in records:
+        board = digest([record.game, record.conditions.model_dump()])
+        if board not in boards:
+            games[record.game] = record.conditions.set_up(record.game)
+            boards[board] = _describe(record, games[record.game])
+        listings.append(_listing(record, board, _write_script(reports, record)))
+    _link_mirrors(listings)
+    tables = {name: game.table_view for name, game in games.items() if game.table_view}
+    template = Environment(autoescape=True).from_string(_text(_HERE / "viewer.html"))
+    page = template.render(
+        catalogue={"boards": boards, "games": listings},
+        styles=[_joined(folder, ".css") for folder in (_HERE / "styles", *tables.values())],
+        scripts=_joined(_HERE / "scripts", ".js"),
+        tables={name: _joined(folder, ".js") for name, folder in tables.items()},
+    )
+    write_atomically(reports / "viewer.html", page.encode())
+
+
+def _write_script(reports: Path, record: GameRecord) -> str | None:
+    """The script's address, or None if the game's move log is not under `reports`."""
+    log = Path(record.moves_file)
+    if log.anchor or ".." in log.parts or not (reports / log).is_file():
+        return None
+    packed = base64.b64encode((reports / log).read_bytes()).decode()
+    address = f"viewer/{digest(record.id)}.js"
+    # As a string: in a script's own object, a key such as `__proto__` would not be data.
+    fields = json.dumps(record.model_dump_json())
+    script = f'receiveGame({fields}, {json.dumps(list(record.details))}, "{packed}");\n'
+    path, content = reports / address, script.encode()
+    # A replay leaves most scripts as they were, and comparing is far cheaper than replacing.
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)
+    return address
+
+
+def _describe(record: GameRecord, game: Game[Any]) -> dict[str, str]:
+    changed = record.conditions.model_dump(exclude_defaults=True)
+    settings = changed.pop("rules", {}) | changed
+    conditions = ", ".join(f"{key}: {value}" for key, value in settings.items())
+    return {"game": record.game, "title": game.title, "conditions": conditions}
+
+
+def _link_mirrors(listings: Sequence[dict[str, Any]]) -> None:
+    """Give each game the id of the one on the same seed with the seats swapped."""
+    pairs = defaultdict(list)
+    for game in listings:
+        pairs[game["board"], game["seed"], frozenset(game["players"])].append(game)
+    for pair in pairs.values():
+        if len(pair) == 2:
+            first, second = pair
+            first["mirror"], second["mirror"] = second["id"], first["id"]
+
+
+def _listing(record: GameRecord, board: str, script: str | None) -> dict[str, Any]:
+    return {
+        "id": record.id,
+        "board": board,
+        "seed": str(record.seed),  # JavaScript would round a long one.
+        "players": record.players,
+        "fake": [seat.fake for seat in record.seats],
+        "scores": record.scores,
+        "winner": None if record.winner is None else record.players.index(record.winner),
+        "failures": sum(sum(seat.failures.values()) for seat in record.seats),
+        "mirror": None,
+        "script": script,
+    }
+
+
+def _joined(folder: Traversable, suffix: str) -> str:
+    found = sorted(folder.iterdir(), key=lambda file: file.name)
+    return "\n".join(_text(file) for file in found if file.name.endswith(suffix))
+
+
+def _text(file: Traversable) -> str:
+    return file.read_text(encoding="utf-8")
