@@ -8,12 +8,16 @@ import io
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 import yaml
 
 import gin_eval
+from gin_eval.evalfile.schema import FileSchema
+from gin_eval.players.model import ModelSpec
+from tests.project import SIMPLE
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -27,6 +31,8 @@ NOT_RUN_HERE = {
     r"--tx socket": "it needs other machines: test_scale.py",
     r"check_game": "test_example_package.py",
 }
+MODEL = {"type": "llm", "name": "Model", "llm_config": {"model": "gpt-5.2"}}
+ONLY_SHOWN = {"json", "text", "toml", "console", "csv"}
 NEED_A_REPORT = {"output.md", "python.md", "report.md"}
 
 
@@ -44,16 +50,42 @@ class Reader:
         self.project, self.fake, self.last_file = project, fake, None
 
     def save(self, text, name):
-        fields = yaml.safe_load(text)
-        if "players" in fields or "player0" in fields:
+        """Put an example where the page means it to go, check it, and play it."""
+        example = yaml.safe_load(text)
+        if isinstance(example, list):
+            fields = {"players": [*example, SIMPLE | {"name": "Rival"}]}
+        elif example.keys() & {"players", "player0"}:
+            fields = example
             self.last_file = name or "evals/example.yaml"
-            self.project.write(self.last_file, yaml.safe_dump({"seeds": [1]} | fields))
-        elif "gate" in fields:
-            with (self.project.root / self.last_file).open("a") as file:
-                file.write(text)
+        elif example.keys() <= FileSchema.model_fields.keys():
+            fields = self.read(self.last_file) | example
+        elif example.keys() <= ModelSpec.model_fields.keys():
+            fields = {"players": [MODEL | example, SIMPLE]}
         else:
-            return
-        self.project.cli("check", self.last_file)
+            pytest.fail(f"This is neither an eval file, nor keys of one or of a player:\n{text}")
+        fields = {"seeds": [1]} | fields
+        for template in re.findall(r"\w+\.txt", text):
+            self.project.write(f"evals/{template}", "{available_actions}")
+        # Later commands on the page use its whole files, with any keys that it adds to them.
+        is_part_of_file = isinstance(example, dict) and example.keys() <= fields.keys()
+        name = self.last_file if is_part_of_file else "evals/_players.yaml"
+        self.project.write(name, yaml.safe_dump(fields))
+        self.project.cli("check", name)
+        if "gate" not in fields:  # A gate needs the page's own commands, which come next.
+            self.play(fields)
+
+    def read(self, name):
+        return yaml.safe_load((self.project.root / name).read_text())
+
+    def play(self, fields):
+        """Apart from the page's own recordings and reports."""
+        path = self.project.write("evals/_trial/example.yaml", yaml.safe_dump(fields))
+        for template in self.project.root.glob("evals/*.txt"):
+            self.project.write(f"evals/_trial/{template.name}", template.read_text())
+        self.shorten(path, seeds=[1])
+        self.project.pytest(path, "--gin-cassettes=trial", "--gin-reports=trial-reports")
+        assert self.project.games("trial-reports")
+        shutil.rmtree(path.parent)
 
     def run(self, line):
         words = shlex.split(line.replace(" -n 8", ""), comments=True)
@@ -62,7 +94,7 @@ class Reader:
             if not (self.project.root / name).exists() and words[1] != "init":
                 name = "evals/bots.yaml" if name == "evals" else name
                 self.project.write(name, (ROOT / name).read_text())
-        for path in self.project.root.glob("evals/*.yaml"):
+        for path in self.project.root.glob("evals/[!_]*.yaml"):
             self.shorten(path)
         if words[0] == "gin-eval":
             self.project.cli(*words[1:])
@@ -77,10 +109,13 @@ class Reader:
         name = words[words.index("--gin-run") + 1] if "--gin-run" in words else ""
         return self.project.results(f"reports/{name}")["gates"]
 
-    def shorten(self, path):
+    def shorten(self, path, seeds=(1, 2)):
         fields = yaml.safe_load(path.read_text())
-        fields |= {"seeds": [1, 2], "rules": SHORT_RULES[fields.get("game", "gin_rummy")]}
-        fields["players"] = fields["players"][:3]
+        fields |= {"seeds": list(seeds), "rules": SHORT_RULES[fields.get("game", "gin_rummy")]}
+        for setting, values in fields.get("sweep", {}).items():
+            fields["sweep"][setting] = values[-2:] if setting == "temperature" else values[-1:]
+        if "players" in fields:
+            fields["players"] = fields["players"][:3]
         fields.setdefault("defaults", {}).setdefault("llm_config", {})
         for config in model_configs(fields):
             config["api_base"] = self.fake.url
@@ -109,11 +144,19 @@ def test_following_a_page(page, project, fake, monkeypatch):
     for language, text, name in blocks(page):
         if language == "yaml":
             reader.save(text, name)
-        elif language == "python" and is_run_here(text):
-            exec(text, {})
+        elif language == "python":
+            if is_run_here(text):
+                exec(text, {})
         elif language == "sh":
             for line in filter(is_run_here, text.replace("\\\n", "").splitlines()):
                 reader.run(line)
+        else:
+            assert language in ONLY_SHOWN, f"A block marked {language} would not be tried."
+
+
+def test_an_example_that_fits_nowhere_fails(project, fake):
+    with pytest.raises(pytest.fail.Exception, match="neither"):
+        Reader(project, fake).save("limts: {max_in_flight: 1}", None)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -137,5 +180,5 @@ def test_the_example_analysis_reads_the_shipped_recordings(project, monkeypatch,
     monkeypatch.setattr("sys.argv", ["analysis.py", str(project.root)])
     runpy.run_path(str(ROOT / "examples/analysis.py"))
     printed = capsys.readouterr().out
-    assert "SmolLM2-360M: won 0 of 4 (0% to 49%)" in printed
+    assert re.search(r"SmolLM2-360M.* 0 of 4 .*49%", printed)
     assert re.search(r"SmolLM2-360M, in the \w+ phase: \d+ malformed", printed)
