@@ -1,7 +1,7 @@
 """Draws positions from games among bots, with weights that undo the unevenness of the draw.
 
-Recordings depend on which positions are drawn, so nothing here may change its results. Every
-choice rests on whole numbers, which all machines work out alike.
+Recordings depend on which positions are drawn, so nothing here may change its results. Each
+choice rests on whole numbers, and losses are rounded first, so that all machines draw alike.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,9 +12,9 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.randomness import Rng
 from gin_eval.games.protocol import Action, Bot, Game, Position
 
-_POOL = 30
+_POOL = 24
 """Decisions played for each position of a block, so that a game gives only a few."""
-_CANDIDATES = 3
+_CANDIDATES = 2.4
 """Decisions valued for each position. Valuing costs far more than playing."""
 _MOST_GAMES = 10_000
 
@@ -35,10 +35,11 @@ class Candidate(NamedTuple):
     weight: float = 1.0
     losses: Sequence[float] = ()
     forfeit_loss: float = 0.0
+    skills: Mapping[str, Sequence[int]] = {}
 
-    def as_position(self, id: str, skills: Mapping[str, Sequence[int]]) -> Position:
+    def as_position(self, name: str) -> Position:
         return Position(
-            id, self.source, self.view, self.losses, self.forfeit_loss, self.weight, skills
+            name, self.source, self.view, self.losses, self.forfeit_loss, self.weight, self.skills
         )
 
 
@@ -67,7 +68,7 @@ def candidates(
     promises = [promise(view) for _, view in pool]
     rng = Rng("positions", "candidates", seed, index)
     chosen = []
-    for place, chance in draw(promises, _CANDIDATES * size, rng):
+    for place, chance in draw(promises, round(_CANDIDATES * size), rng):
         source, view = pool[place]
         chosen.append(Candidate(source, view, size / len(pool) / chance))
     return valued(game, chosen)
@@ -96,19 +97,16 @@ def spread(losses: Sequence[float], floor: int) -> int:
     return isqrt(squares // len(losses) + floor**2)
 
 
-def select(
-    offered: Sequence[Candidate], wants: Sequence[int], count: int, rng: Rng
-) -> list[Candidate]:
+def select(wanted: Sequence[tuple[Candidate, int]], count: int, rng: Rng) -> list[Candidate]:
     """`count` candidates, such that each decision played had a chance in proportion to its want.
 
     They come in random order, which makes every prefix a fair sample too.
     """
-    sizes = []
-    for candidate, want in zip(offered, wants, strict=True):
-        sizes.append(max(1, round(1000 * candidate.weight * want)))
+    sizes = [max(1, round(1000 * candidate.weight * want)) for candidate, want in wanted]
     chosen = []
     for place, chance in draw(sizes, count, rng):
-        chosen.append(offered[place]._replace(weight=round(offered[place].weight / chance, 6)))
+        candidate, _ = wanted[place]
+        chosen.append(candidate._replace(weight=round(candidate.weight / chance, 6)))
     return rng.shuffled(chosen)
 
 

@@ -51,12 +51,12 @@ def _from_bots(game: Game[Any], seed: int, index: int) -> list[Position]:
     # Each game has its own scale of points, so the floor is half of a typical spread.
     total = sum(sampling.spread(candidate.losses, 0) for candidate in offered)
     floor = total // len(offered) // 2 + 1
-    wants = [sampling.spread(candidate.losses, floor) for candidate in offered]
+    wanted = [(candidate, sampling.spread(candidate.losses, floor)) for candidate in offered]
     rng = Rng("positions", "select", seed, index)
     positions = []
-    for place, candidate in enumerate(sampling.select(offered, wants, BLOCK_SIZE, rng)):
-        id = sampling.position_id(seed, index, BLOCK_SIZE, place)
-        positions.append(candidate.as_position(id, {}))
+    for place, candidate in enumerate(sampling.select(wanted, BLOCK_SIZE, rng)):
+        name = sampling.position_id(seed, index, BLOCK_SIZE, place)
+        positions.append(candidate.as_position(name))
     return positions
 
 

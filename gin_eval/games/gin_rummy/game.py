@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any, ClassVar, get_args
 
 from gin_eval.common.randomness import Rng
-from gin_eval.games.gin_rummy import actions, mistakes, notation, positions, skills, style, wording
+from gin_eval.games.gin_rummy import actions, mistakes, notation, style, wording
 from gin_eval.games.gin_rummy.bots import ExpertBot, PatientBot, SimpleBot
 from gin_eval.games.gin_rummy.rules import Rules
 from gin_eval.games.gin_rummy.state import GinState
@@ -121,16 +121,20 @@ class GinRummy(Game[GinView]):
         return found + mistakes.spotlights(steps, outcome)
 
     def action_values(self, views: Sequence[GinView]) -> Sequence[Sequence[float]]:
-        # Imported late, as luck is.
+        # This and the positions below are imported late, as luck is.
         from gin_eval.games.gin_rummy.expert.values import action_values
 
         return action_values(views)
 
     def position_block(self, seed: int, index: int, size: int) -> Sequence[Position]:
-        return positions.block(self, seed, index, size)
+        from gin_eval.games.gin_rummy.positions import block
+
+        return block(self, seed, index, size)
 
     def skills(self) -> Sequence[Skill]:
-        return skills.skills_under(self.rules, self.history_level)
+        from gin_eval.games.gin_rummy.skills import skills_under
+
+        return skills_under(self.rules, self.history_level)
 
     def forfeit_value(self, view: GinView) -> float:
         from gin_eval.games.gin_rummy.expert.values import forfeit_value

@@ -25,13 +25,13 @@ _CAST = (
     Member(PatientBot(), 0.17),
 )
 
-_FLOOR = 150
+_FLOOR = 200
 _LEAST_WANT = {
-    skills.TAKES.key: 700,
-    skills.AVOIDS_FEEDING.key: 2000,
-    skills.DECLARES_GIN.key: 1600,
-    skills.KNOCKS.key: 1600,
-    skills.LAYS_OFF.key: 1000,
+    skills.TAKES.key: 900,
+    skills.AVOIDS_FEEDING.key: 5000,
+    skills.DECLARES_GIN.key: 3600,
+    skills.KNOCKS.key: 3200,
+    skills.LAYS_OFF.key: 1600,
 }
 """On the scale of `spread`. Rare skills are drawn more often, and their weights are the smaller."""
 
@@ -45,40 +45,45 @@ _EXCHANGES = [
 
 
 def block(game: Game[GinView], seed: int, index: int, size: int) -> list[Position]:
-    offered = sampling.candidates(game, _CAST, seed, index, size, _promise)
+    wanted = []
+    for candidate in sampling.candidates(game, _CAST, seed, index, size, _promise):
+        candidate = candidate._replace(skills=skills.tested(candidate.view, candidate.losses))
+        wanted.append((candidate, _want(candidate)))
     # The draw is even along the list, so this order gives each block its share of each kind.
-    ranked = sorted(((_want(c), c) for c in offered), key=lambda x: (x[1].view.phase, x[0]))
-    wants, offered = [want for want, _ in ranked], [candidate for _, candidate in ranked]
+    wanted.sort(key=lambda pair: (pair[0].view.phase, pair[1]))
     rng = Rng("positions", "select", seed, index)
-    originals = iter(sampling.select(offered, wants, size - size // _TWIN_EVERY, rng))
+    originals = iter(sampling.select(wanted, size - size // _TWIN_EVERY, rng))
     positions: list[Position] = []
     for place in range(size):
-        id = sampling.position_id(seed, index, size, place)
+        name = sampling.position_id(seed, index, size, place)
         # Twins have fixed places and no weight, so they leave every prefix a fair sample.
         if (place + 1) % _TWIN_EVERY == 0:
             original = max(positions[1 - _TWIN_EVERY :], key=_fitness_for_twin)
-            positions.append(_twin(game, id, original, rng.choice(_EXCHANGES)))
+            positions.append(_twin(game, name, original, rng.choice(_EXCHANGES)))
         else:
-            candidate = next(originals)
-            tested = skills.tested(candidate.view, candidate.losses)
-            positions.append(candidate.as_position(id, tested))
+            positions.append(next(originals).as_position(name))
     return positions
 
 
 def _promise(view: GinView) -> int:
-    """Roughly the most that `_want` is likely to be, in points, without valuing the actions."""
+    """A guess at `_want`, in points, that needs no values."""
     match view.phase:
         case "opening" | "draw":
-            return 6 if makes_meld(view.hand, view.pile[-1]) else 2
+            return 8 if makes_meld(view.hand, view.pile[-1]) else 3
         case "discard":
-            return 16 if skills.tempts_to_feed(view) else 4
-        case "knock" | "layoff":
-            return 12
+            return 24 if skills.tempts_to_feed(view) else 6
+        case "knock":
+            return 14 if view.deadwood else 24
+        case "layoff":
+            return 16
 
 
 def _want(candidate: Candidate) -> int:
     want = sampling.spread(candidate.losses, _FLOOR)
-    for key in skills.tested(candidate.view, candidate.losses):
+    # Sound players part ways over knocks more often than over other moves of the same spread.
+    if candidate.view.phase == "knock":
+        want = want * 3 // 2
+    for key in candidate.skills:
         want = max(want, _LEAST_WANT.get(key, 0))
     return want
 
@@ -93,7 +98,7 @@ def _fitness_for_twin(position: Position) -> tuple[bool, bool, bool]:
     return True, tied.bit_count() == 1, position.losses[natural] == 0
 
 
-def _twin(game: Game[GinView], id: str, original: Position, suits: Sequence[int]) -> Position:
+def _twin(game: Game[GinView], name: str, original: Position, suits: Sequence[int]) -> Position:
     renamed = [suits[card // 13] * 13 + card % 13 for card in DECK]
     view = exchanged(original.view, renamed)
     places = []
@@ -103,7 +108,7 @@ def _twin(game: Game[GinView], id: str, original: Position, suits: Sequence[int]
     for alike in _alike(original):
         same_move.append(tuple(sorted(places[other] for other in alike)))
     (candidate,) = sampling.valued(game, [Candidate(original.source, view, weight=0.0)])
-    return replace(candidate.as_position(id, {}), twin=Twin(original.id, tuple(same_move)))
+    return replace(candidate.as_position(name), twin=Twin(original.id, tuple(same_move)))
 
 
 def _alike(position: Position) -> list[list[int]]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import ACES, KINGS, cards_in
+from gin_eval.games.gin_rummy.expert.values import action_values
 from gin_eval.games.gin_rummy.melds import best_discards, deadwood, makes_meld
 from gin_eval.games.gin_rummy.mistakes import worst_mistake
 from gin_eval.games.gin_rummy.rules import Rules
@@ -15,11 +16,15 @@ from gin_eval.games.gin_rummy.view import GinView, discards_shown
 from gin_eval.games.protocol import Skill, Step
 
 CLEAR = 3
-"""The points that a failing draw or knock, or a broken meld, must lose."""
+"""The points that a failing draw, or a broken meld, must lose."""
+CLEAR_KNOCK = 6
+"""Whether to wait hangs on the opponent's hand, so these values are the least sure."""
 CLEAR_DISCARD = 2
 """Discards of unmelded cards lie closer together."""
 NEARLY_LEAST = 4
 """Deadwood above the least that still counts as shedding it."""
+NEARLY_BEST = 0.5
+"""The points that a discard may lose and still count as right."""
 
 TAKES = Skill(
     "takes_meld_card",
@@ -51,9 +56,8 @@ SHEDS = Skill(
 AVOIDS_FEEDING = Skill(
     "avoids_feeding",
     "Avoids feeding a meld",
-    "The discard that leaves the least deadwood is a neighbour, by rank or in a run, of a card "
-    "that the history shows the opponent taking; each such discard loses at least "
-    f"{CLEAR_DISCARD} points, and every other passes.",
+    "A discard that would be right without the history goes with a card that the opponent took, "
+    f"and loses at least {CLEAR_DISCARD} points, so any discard that does not go with it passes.",
     "clear",
 )
 DECLARES_GIN = Skill(
@@ -65,8 +69,8 @@ DECLARES_GIN = Skill(
 KNOCKS = Skill(
     "knocks_to_win",
     "Knocks when that wins",
-    f"A knock is certain to win the game, or is worth at least {CLEAR} points more than playing "
-    "on, so knocking passes.",
+    f"A knock is certain to win the game, or is worth at least {CLEAR_KNOCK} points more than "
+    "playing on, so knocking passes.",
     "clear",
 )
 LAYS_OFF = Skill(
@@ -157,7 +161,16 @@ def _discarding(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, 
         failing = [loss for loss, passed in zip(losses, passes, strict=True) if not passed]
         if failing and min(failing) >= margin:
             found[skill.key] = tuple(place for place, passed in enumerate(passes) if passed)
+    if AVOIDS_FEEDING.key in found and _shows_without_history(view, found[AVOIDS_FEEDING.key]):
+        del found[AVOIDS_FEEDING.key]
     return found
+
+
+def _shows_without_history(view: GinView, safe: Sequence[int]) -> bool:
+    """If so, a player would pass without reading the history."""
+    (values,) = action_values([view._replace(history_level="none")])
+    feeding = [value for place, value in enumerate(values) if place not in safe]
+    return max(values) - max(feeding) > NEARLY_BEST
 
 
 def _knocking(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ...]]:
@@ -165,7 +178,7 @@ def _knocking(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ..
     certain = worst_mistake(Step(view.seat, view, actions.PASS)) is not None
     if not view.deadwood:
         return {DECLARES_GIN.key: (1 - wait,)} if certain else {}
-    return {KNOCKS.key: (1 - wait,)} if certain or losses[wait] >= CLEAR else {}
+    return {KNOCKS.key: (1 - wait,)} if certain or losses[wait] >= CLEAR_KNOCK else {}
 
 
 def _laying_off(view: GinView) -> dict[str, tuple[int, ...]]:

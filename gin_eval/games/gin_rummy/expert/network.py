@@ -56,6 +56,8 @@ Inputs = NDArray[np.float32]
 
 ONE = 1 << 16
 """Weights and signals are whole multiples of 1 / ONE."""
+_SMALL_PRODUCT = 1 << 18
+"""OpenBLAS gives a larger product to threads, whose waiting costs more than the work."""
 
 
 class Networks(NamedTuple):
@@ -79,7 +81,11 @@ def _run(layers: Sequence[Floats], inputs: Inputs) -> Floats:
     so the order in which a machine adds them cannot matter.
     """
     first, *later = layers
-    signal: Floats = inputs.astype(np.float64) @ first[:-1] + first[-1]
-    for layer in later:
-        signal = np.floor(np.maximum(signal, 0) @ layer[:-1] / ONE) + layer[-1]
-    return signal / ONE
+    step = _SMALL_PRODUCT // max(layer.size for layer in layers)
+    outputs = np.empty((len(inputs), layers[-1].shape[1]))
+    for start in range(0, len(inputs), step):
+        signal = inputs[start : start + step].astype(np.float64) @ first[:-1] + first[-1]
+        for layer in later:
+            signal = np.floor(np.maximum(signal, 0) @ layer[:-1] / ONE) + layer[-1]
+        outputs[start : start + step] = signal / ONE
+    return outputs

@@ -56,7 +56,7 @@ def counted(view: GinView, points: Sequence[int]) -> list[int]:
 def _values(view: GinView, outlook: Outlook) -> list[float]:
     stakes = counted(view, net_points(view.rules))
     worth = (outlook.chances @ stakes).clip(min(0, *stakes), max(0, *stakes))
-    for line in np.flatnonzero(outlook.deed == Deed.KNOCK):
+    for line in np.flatnonzero(outlook.deed == Deed.KNOCK.value):
         hand = int(outlook.hand[line])
         if not deadwood(hand):
             big = hand.bit_count() > HAND_SIZE
@@ -66,7 +66,7 @@ def _values(view: GinView, outlook: Outlook) -> list[float]:
                 worth[others] = worth[others].clip(None, worth[line] - _LEAST_COST_OF_DELAY)
     values = np.full(len(view.legal_actions), -np.inf)
     np.maximum.at(values, outlook.action, worth)
-    return [float(value) for value in values]
+    return values.tolist()
 
 
 def _gin_value(view: GinView, chances: Floats, big: bool) -> float:
