@@ -87,8 +87,8 @@ def _details(change: Change, p_value: float) -> Iterator[str]:
         f"{wording.counted(len(twins), 'game')} a run on "
         f"{wording.counted(len(evidence.raw.seeds), 'seed')}"
     )
-    for key, old, new in changed_settings(twins):
-        yield f"Setting changed: {key}, from {old} to {new}"
+    for key, before, after in changed_settings(twins):
+        yield f"Setting changed: {key}, from {before} to {after}"
     if _models(sides[0]) != _models(sides[1]):
         yield "Warning: the provider reported a different model in each run."
     rivals = []
