@@ -74,11 +74,12 @@ def _diff(recorded: list[Message], asked: list[Message]) -> str:
 def differences(recorded: Identity, wanted: Identity) -> list[str]:
     """Each setting in which two games differ, in words."""
     old, new = dict(_settings(recorded)), dict(_settings(wanted))
-    return [
-        f"{key} is {old.get(key, 'not set')} there and {new.get(key, 'not set')} here"
-        for key in sorted(old.keys() | new.keys())
-        if old.get(key) != new.get(key)
-    ]
+    found = []
+    for key in sorted(old.keys() | new.keys()):
+        there, here = old.get(key, "not set"), new.get(key, "not set")
+        if there != here:
+            found.append(f"{key} is {there} there and {here} here")
+    return found
 
 
 def _settings(value: Any, *keys: str) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import parse_qsl, quote, unquote
 
 HIDDEN = "[hidden]"
@@ -38,10 +39,17 @@ _SECRET_SHAPES = re.compile(
 
 def hide(text: str, secrets: Iterable[str]) -> str:
     """Remove the known secrets, also as JSON or a URL would spell them, and nothing else."""
+    # The longest go first, or a secret that holds a shorter one would be left half shown.
     for secret in sorted(long_enough(secrets), key=lambda value: (-len(value), value)):
-        for spelling in (secret, json.dumps(secret)[1:-1], quote(secret, safe="")):
+        for spelling in _spellings(secret):
             text = text.replace(spelling, HIDDEN)
     return text
+
+
+@lru_cache(maxsize=256)
+def _spellings(secret: str) -> tuple[str, ...]:
+    """Each once. Most keys have only one, and every prompt is searched for each."""
+    return tuple(dict.fromkeys((secret, json.dumps(secret)[1:-1], quote(secret, safe=""))))
 
 
 def scrub(text: str, secrets: Iterable[str] = ()) -> str:
@@ -53,6 +61,7 @@ def long_enough(values: Iterable[str]) -> frozenset[str]:
     return frozenset(v for v in map(str.strip, values) if len(v) >= SHORTEST_SECRET)
 
 
+@lru_cache(maxsize=4096)  # Each live call asks about every variable in the environment.
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _VOCABULARY.search(name)
 

@@ -44,7 +44,8 @@ class EnsembleSpec(PlayerSpec):
     def _members_are_told_apart(self) -> Self:
         for index, member in enumerate(self.members):
             for key in ("name", "id"):
-                if self._known[value := getattr(member, key)] is not member:
+                value = getattr(member, key)
+                if self._known[value] is not member:
                     raise SettingError(f"{value!r} names two members", "members", index, key)
         for phase, names in self.phases.items():
             for name in names:
@@ -54,7 +55,12 @@ class EnsembleSpec(PlayerSpec):
 
     @cached_property
     def _known(self) -> dict[str, PlayerSpec]:
-        return {key: member for member in self.members[::-1] for key in (member.name, member.id)}
+        """By name and by id. The first keeps a word, so that the later one is found at fault."""
+        known: dict[str, PlayerSpec] = {}
+        for member in self.members:
+            known.setdefault(member.name, member)
+            known.setdefault(member.id, member)
+        return known
 
     def voters(self, phase: str) -> list[str]:
         """Their ids, in the order that settles a tie."""
@@ -71,7 +77,11 @@ class EnsembleSpec(PlayerSpec):
         return {"members": members} | ({"phases": phases} if phases else {})
 
     def endpoints(self) -> Sequence[Endpoint]:
-        return [self.on_behalf(each, m) for m in self.members for each in m.endpoints()]
+        endpoints = []
+        for member in self.members:
+            for endpoint in member.endpoints():
+                endpoints.append(self.on_behalf(endpoint, member))
+        return endpoints
 
     def on_behalf(self, endpoint: Endpoint, member: PlayerSpec) -> Endpoint:
         """A member's calls are kept apart from those of the same model playing alone."""
@@ -118,11 +128,12 @@ class EnsemblePlayer:
         asked = (player.decide(view) for _, player in voters)
         results = await asyncio.gather(*asked, return_exceptions=True)
         votes = []
+        calls: list[Call] = []
         for (name, _), result in zip(voters, results, strict=True):
             if isinstance(result, BaseException):
                 raise result
             votes.append(Vote(name, result))
-        calls = [call for vote in votes for call in vote.decision.calls]
+            calls += result.calls
         return _winner([vote.decision for vote in votes])._replace(calls=calls, votes=votes)
 
 
@@ -132,4 +143,5 @@ def _winner(decisions: list[Decision]) -> Decision:
     moves = [decision.move for decision in cast]
     move = max(moves, key=moves.count)
     backers = [decision for decision in cast if decision.move == move]
+    # The winning move is shown with a reason if any of its backers gave one.
     return max(backers, key=lambda backer: (bool(backer.reason), backer.reason is not None))

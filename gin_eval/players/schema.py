@@ -6,7 +6,7 @@ enums of plain values. Alternatives differ in an early key, so that no two begin
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from gin_eval.games.protocol import Action
@@ -23,8 +23,10 @@ def reply_schema(actions: Sequence[Action], *, with_reason: bool = False) -> Sch
 
 
 def _any_of(values: Sequence[Any]) -> Schema:
-    kinds = _grouped(values, lambda value: list(value) if isinstance(value, dict) else type(value))
-    choices = [choice for kind in kinds for choice in _choices(kind)]
+    kinds = _grouped(values, lambda value: tuple(value) if isinstance(value, dict) else type(value))
+    choices = []
+    for kind in kinds:
+        choices += _choices(kind)
     return choices[0] if len(choices) == 1 else {"anyOf": choices}
 
 
@@ -39,15 +41,18 @@ def _choices(values: list[Any]) -> list[Schema]:
         return [{"type": _TYPES[type(first)], "enum": list(dict.fromkeys(values))}]
     varying = [key for key in first if any(value[key] != first[key] for value in values)]
     if len(varying) > 1:
-        groups = _grouped(values, lambda value: value[varying[0]])
-        return [choice for group in groups for choice in _choices(group)]
+        # One object for all would allow pairs of values that no legal action has.
+        choices = []
+        for group in _grouped(values, lambda value: json.dumps(value[varying[0]])):
+            choices += _choices(group)
+        return choices
     return [_object({key: _any_of([value[key] for value in values]) for key in first})]
 
 
-def _grouped(values: Iterable[Any], by: Callable[[Any], Any]) -> list[list[Any]]:
+def _grouped(values: Iterable[Any], by: Callable[[Any], Hashable]) -> list[list[Any]]:
     groups = defaultdict(list)
     for value in values:
-        groups[json.dumps(by(value), default=repr)].append(value)
+        groups[by(value)].append(value)
     return list(groups.values())
 
 

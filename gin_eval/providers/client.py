@@ -1,11 +1,7 @@
 """Live calls. All those of a process run on one event loop."""
 
-import asyncio
-import contextlib
-import importlib
 import importlib.metadata
 import os
-import sys
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -14,7 +10,7 @@ from typing import Any
 from gin_eval.providers import wire
 from gin_eval.providers.config import LlmConfig, is_address
 from gin_eval.providers.faults import ProviderError, blaming_the_shape
-from gin_eval.providers.library import ignore_warnings, litellm
+from gin_eval.providers.library import close_sessions, ignore_warnings, litellm, warm_up
 from gin_eval.providers.outcome import read_failure, read_response
 from gin_eval.providers.prices import Price, listed_price
 from gin_eval.providers.reply import Reply
@@ -52,13 +48,6 @@ _NOT_IN_A_PROBE = dict.fromkeys(
         "stream",
     )
 )
-# What LiteLLM and OpenAI's SDK would otherwise import during the first call.
-_LATE_IMPORTS = (
-    "openai.resources.chat",
-    "litellm._service_logger",
-    "litellm.litellm_core_utils.default_encoding",
-    "litellm.llms.vertex_ai.context_caching.vertex_ai_context_caching",
-)
 # Some of LiteLLM's providers read only the second.
 _SPELLINGS = {"base_url": "api_base"}
 _CANNOT_STREAM = (
@@ -77,12 +66,7 @@ def load() -> None:
 
 @cache
 def _load() -> None:
-    # A made-up reply sends nothing, and runs most of the code that a real one does.
-    prompt = [{"role": "user", "content": PROBE_PROMPT}]
-    litellm().completion("anthropic/claude-opus-4-6", prompt, mock_response="OK")
-    for name in _LATE_IMPORTS:
-        with contextlib.suppress(ImportError):  # A module that moves costs only a slow first call.
-            importlib.import_module(name)
+    warm_up()
     wire.install()
 
 
@@ -139,18 +123,7 @@ def probe_config(config: LlmConfig) -> LlmConfig:
 
 async def close() -> None:
     """Shut LiteLLM's sessions and tasks. A later call opens new ones."""
-    if "litellm" not in sys.modules:
-        return
-    module = litellm()
-    from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
-
-    await asyncio.sleep(0)  # Lets the last call's logging start, or it would restart the worker.
-    await GLOBAL_LOGGING_WORKER.stop(discard_pending=True)
-    await module.close_litellm_async_clients()
-    others = asyncio.all_tasks()
-    module.in_memory_llm_clients_cache.flush_cache()
-    # Each client that is dropped starts a task to close itself.
-    await asyncio.gather(*asyncio.all_tasks() - others, return_exceptions=True)
+    await close_sessions()
 
 
 async def _attempt(

@@ -196,11 +196,13 @@ class LlmConfig(Settings):
     @model_serializer
     def behaviour(self) -> dict[str, Any]:
         """What is set, as it is written, without credentials, headers or the way of delivery."""
-        return {
-            key: url_without_secrets(value) if key in _ADDRESSES else _public(value, nested=False)
-            for key, value in self._written().items()
-            if key not in _CREDENTIALS and key not in _DELIVERY
-        }
+        shown = {}
+        for key, value in self._written().items():
+            if key in _ADDRESSES:
+                shown[key] = url_without_secrets(value)
+            elif key not in _CREDENTIALS and key not in _DELIVERY:
+                shown[key] = _public(value, nested=False)
+        return shown
 
     def once_in_identity(self) -> dict[str, Any]:
         """What the first release's `behaviour()` held besides."""
@@ -214,9 +216,12 @@ class LlmConfig(Settings):
 
     def variables(self) -> list[str]:
         """The environment variables that `os.environ/X` values name."""
-        values = (value for _, value in _strings(self._written()))
-        named = (v.removeprefix(ENVIRONMENT_PREFIX) for v in values if _is_variable(v))
-        return list(dict.fromkeys(named))
+        names = []
+        for _, value in _strings(self._written()):
+            name = value.removeprefix(ENVIRONMENT_PREFIX)
+            if _is_variable(value) and name not in names:
+                names.append(name)
+        return names
 
     def resolved(self) -> dict[str, Any]:
         """LiteLLM's arguments, credentials included."""
@@ -256,7 +261,7 @@ class LlmConfig(Settings):
         return any(getattr(self, key) for key in _KEYS) or any(map(is_secret_name, headers))
 
     def _written(self) -> dict[str, Any]:
-        return {key: value for key, value in self if value is not None}
+        return {key: value for key, value in vars(self).items() if value is not None}
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return list(self.behaviour().items())

@@ -1,12 +1,18 @@
-"""The one place that imports LiteLLM, which takes seconds and must be kept quiet and offline."""
+"""The one place that imports LiteLLM, which takes seconds and must be kept quiet and offline.
 
+Every use of a part that LiteLLM does not document is here, where a test watches it.
+"""
+
+import asyncio
 import gc
+import importlib
 import logging
 import os
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partialmethod
 from typing import Any
 
@@ -21,6 +27,12 @@ _SWITCHES = {
 }
 # They log requests and errors unscrubbed.
 _LOGGERS = ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy", "openai", "httpx", "httpx2")
+# What LiteLLM and OpenAI's SDK would otherwise import during the first call.
+LATE_IMPORTS = (
+    "openai.resources.chat",
+    "litellm._service_logger",
+    "litellm.llms.vertex_ai.context_caching.vertex_ai_context_caching",
+)
 _lock = threading.Lock()
 
 
@@ -28,6 +40,31 @@ def litellm() -> Any:
     """The module, imported on first use. Safe to call from any thread."""
     with _lock:
         return _import()
+
+
+def warm_up() -> None:
+    """A made-up reply sends nothing, and runs most of the code that a real one does."""
+    prompt = [{"role": "user", "content": "Reply with OK."}]
+    # Anthropic's route would load a second copy of the price table, which takes 19 MB.
+    litellm().completion("openai/gpt-5.2", prompt, mock_response="OK")
+    for name in LATE_IMPORTS:
+        with suppress(ImportError):  # A module that moves costs only a slow first call.
+            importlib.import_module(name)
+
+
+async def close_sessions() -> None:
+    if "litellm" not in sys.modules:
+        return
+    module = litellm()
+    from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
+
+    await asyncio.sleep(0)  # Lets the last call's logging start, or it would restart the worker.
+    await GLOBAL_LOGGING_WORKER.stop(discard_pending=True)
+    await module.close_litellm_async_clients()
+    others = asyncio.all_tasks()
+    module.in_memory_llm_clients_cache.flush_cache()
+    # Each client that is dropped starts a task to close itself.
+    await asyncio.gather(*asyncio.all_tasks() - others, return_exceptions=True)
 
 
 def listed_cost(response: Any) -> float | None:
@@ -56,7 +93,22 @@ def _import() -> Any:
     for name in _LOGGERS:
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     _dump_quietly(module)
+    module.main.encoding = _LateTokenizer()
     return module
+
+
+class _LateTokenizer:
+    """Stands for the tokenizer that LiteLLM hands to every call, until a call uses it.
+
+    It takes 40 MB, and providers count tokens themselves, so most runs never need it.
+    """
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # LiteLLM copies and inspects its arguments.
+            raise AttributeError(name)
+        from litellm.litellm_core_utils.default_encoding import encoding
+
+        return getattr(encoding, name)
 
 
 def _dump_quietly(module: Any) -> None:

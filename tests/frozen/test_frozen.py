@@ -9,7 +9,8 @@ import pytest
 
 from gin_eval import SavedRun
 
-FOLDERS = {"v1": "e2f3d07d7341a4ed"}
+FOLDERS = {"v1": "e2f3d07d7341a4ed", "v2": "60dc3a6601336855"}
+GAMES_AND_MOVES = {"v1": (11, 100), "v2": (1, 5)}
 
 
 @pytest.fixture(params=FOLDERS)
@@ -63,10 +64,11 @@ def test_an_interrupted_game_resumes_and_buys_no_reply_again(stored, fake, monke
     stored.pytest("interrupted.yaml", "--gin-offline")
 
 
-def test_saved_reports_open_whole(stored):
+def test_saved_reports_open_whole(stored, request):
+    games, moves = GAMES_AND_MOVES[request.node.callspec.params["stored"]]
     saved = SavedRun(stored.root / "stored")
     assert holds(saved.results().model_dump(mode="json"), stored.results("stored"))
     assert holds([game.model_dump(mode="json") for game in saved.games()], stored.games("stored"))
-    assert "which counts 11 games" in stored.cli("report", "--reports=stored").text
+    assert f"which counts {games} game" in stored.cli("report", "--reports=stored").text
     stored.cli("export", "csv", "--reports=stored")
-    assert (stored.root / "stored/export/moves.csv").read_text().count("\n") > 100
+    assert (stored.root / "stored/export/moves.csv").read_text().count("\n") > moves

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 from gin_eval.common.errors import GinEvalError
 from gin_eval.providers.config import LlmConfig, from_environment
 from gin_eval.providers.library import litellm
+from gin_eval.providers.prices import tier_factor
 from tests.providers.calls import KEY
 
 
@@ -80,3 +81,16 @@ def test_keys_in_the_environment_are_secrets_unless_short(monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", KEY)
     secrets = LlmConfig(model="m", api_key="none").secrets()
     assert KEY in secrets and "none" not in secrets
+
+
+@pytest.mark.parametrize(
+    ("model", "tier", "factor"),
+    [
+        ("openai/m", None, 1),
+        ("openai/m", "flex", 0.5),
+        ("gemini/m", "priority", 1.8),
+        ("groq/m", "flex", 1),
+    ],
+)
+def test_a_service_tier_scales_the_price(model, tier, factor):
+    assert tier_factor(LlmConfig(model=model, service_tier=tier)) == factor
