@@ -6,8 +6,8 @@ from typing import Any
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Metric, Spotlight, Tally
-from gin_eval.games.protocol import Action, Game, Outcome, Step
-from gin_eval.games.rps import metrics, notation
+from gin_eval.games.protocol import Action, Game, Outcome, Position, Skill, Step
+from gin_eval.games.rps import metrics, notation, positions
 from gin_eval.games.rps.bots import BOTS
 from gin_eval.games.rps.rules import RpsState, RpsView, Rules, move_name, round_winner
 
@@ -23,6 +23,10 @@ class RockPaperScissors(Game[RpsView]):
     seats_differ = False
     scores_count_rounds = True
     pair_variance = 0.0015
+    margin_points = 0.10
+    # Where two rounds in three are decisive, a lead of d a round is a share of 1/2 + 3d/4 of them.
+    margin_in_games = 0.075
+    twin_change = "the throws rotated"
 
     def __init__(self, rules: Rules, history_level: str = "last3") -> None:
         self.rules = rules
@@ -68,3 +72,9 @@ class RockPaperScissors(Game[RpsView]):
 
     def spotlights(self, steps: Sequence[Step], outcome: Outcome) -> Sequence[Spotlight]:
         return list(metrics.spotlights(outcome))
+
+    def position_block(self, seed: int, index: int, size: int) -> Sequence[Position]:
+        return positions.block(self.rules, seed, index, size)
+
+    def skills(self) -> Sequence[Skill]:
+        return positions.skills(self.rules)
