@@ -236,4 +236,4 @@ def test_positions_never_change():
         shown = (each.view.seat, each.view.history())
         grades = (each.losses, each.forfeit_loss, each.weight, each.skills, each.twin)
         rows.append((each.id, each.source, *shown, *grades))
-    assert digest(rows) == "b2d5c7c20d7aec25"
+    assert digest(rows) == "a3aa7412ad5b65f1"

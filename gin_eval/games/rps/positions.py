@@ -13,6 +13,7 @@ from gin_eval.games.positions import Position, Skill, Twin
 from gin_eval.games.rps import scripts
 from gin_eval.games.rps.rules import MOVES, RpsView, Rules, counter, round_winner
 from gin_eval.games.rps.scripts import CERTAIN, Round, Script
+from gin_eval.games.sampling import position_id
 
 _TWIN_EVERY = 16
 
@@ -56,7 +57,7 @@ def block(rules: Rules, seed: int, index: int, size: int) -> list[Position]:
     questions = _questions(kinds, rng)
     positions: list[Position] = []
     for number in range(size):
-        name = f"{seed}-{index}-{number}"
+        name = position_id(seed, index, size, number)
         if not kinds:
             positions.append(_opening(name, seat=number % 2))
         elif (number + 1) % _TWIN_EVERY == 0:
