@@ -8,7 +8,7 @@ from gin_eval.common.randomness import Rng
 from gin_eval.common.settings import Settings
 from gin_eval.games import capabilities
 from gin_eval.games.metrics import Claim, Landmark, Metric, Spotlight, Tally, Trait
-from gin_eval.games.positions import Position, Skill, Twin
+from gin_eval.games.positions import CONSISTENT, LEGAL, Position, Skill, Twin
 from gin_eval.games.state import (
     Action,
     Forfeit,
@@ -121,3 +121,16 @@ class Game(
         Returns None for an object that is no attempt at an action, and raises
         UnreadableActionError for a failed attempt. `written` may hold any JSON at all.
         """
+
+
+def skills_of(game: Game[Any]) -> list[Skill]:
+    """The game's own skills, and those that are measured in the same way for every game."""
+    meaning = "Every position tests this, and a legal move at the first attempt passes."
+    skills = [Skill(LEGAL, "Moves legally", meaning, "provable"), *game.skills()]
+    if game.twin_change is not None:
+        meaning = (
+            f"A position is asked again with {game.twin_change}, and the same move or an equally "
+            "good one of the same kind passes."
+        )
+        skills.append(Skill(CONSISTENT, "Is consistent", meaning, "provable"))
+    return skills

@@ -16,7 +16,8 @@ _POOL = 24
 """Decisions played for each position of a block, so that a game gives only a few."""
 _CANDIDATES = 2.4
 """Decisions valued for each position. Valuing costs far more than playing."""
-_MOST_GAMES = 10_000
+_MOST_GAMES = 100
+"""For each position. A game that needs more has next to no choices."""
 
 
 class Member(NamedTuple):
@@ -54,11 +55,11 @@ def candidates(
     seed: int,
     index: int,
     size: int,
-    promise: Callable[[Any], int] = lambda view: 1,
+    promise: Callable[[Any], int],
 ) -> list[Candidate]:
     """Valued decisions for one block. `promise` is a quick guess at how much a view is wanted."""
     pool: list[tuple[str, Any]] = []
-    for number in range(_MOST_GAMES):
+    for number in range(_MOST_GAMES * size):
         source = f"{seed}-{index}-{number}"
         pool += [(source, view) for view in _decisions(game, cast, source)]
         if len(pool) >= _POOL * size:

@@ -8,8 +8,10 @@ from typing import Any
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games import sampling
-from gin_eval.games.positions import CONSISTENT, LEGAL, Position, Skill
-from gin_eval.games.protocol import Game, RandomBot
+from gin_eval.games.positions import Position
+from gin_eval.games.protocol import Game, RandomBot, skills_of
+
+__all__ = ["BLOCK_SIZE", "SET_VERSION", "block", "has_positions", "skills_of"]
 
 BLOCK_SIZE = 50
 SET_VERSION = 1
@@ -32,27 +34,19 @@ def block(game: Game[Any], seed: int, index: int) -> list[Position]:
     return list(positions)
 
 
-def skills_of(game: Game[Any]) -> list[Skill]:
-    """The game's own skills, and those that are measured in the same way for every game."""
-    meaning = "Every position tests this, and a legal move at the first attempt passes."
-    skills = [Skill(LEGAL, "Moves legally", meaning, "provable"), *game.skills()]
-    if game.twin_change is not None:
-        meaning = (
-            f"A position is asked again with {game.twin_change}, and the same move or an equally "
-            "good one of the same kind passes."
-        )
-        skills.append(Skill(CONSISTENT, "Is consistent", meaning, "provable"))
-    return skills
-
-
 def _from_bots(game: Game[Any], seed: int, index: int) -> list[Position]:
     """The general way, which needs only `action_values`."""
-    offered = sampling.candidates(game, _cast(game), seed, index, BLOCK_SIZE)
+    rng = Rng("positions", "select", seed, index)
+
+    def promise(view: object) -> int:
+        """With equal sizes, the draw could fall into step with a game whose turns repeat."""
+        return rng.choice((3, 4, 5))
+
+    offered = sampling.candidates(game, _cast(game), seed, index, BLOCK_SIZE, promise)
     # Each game has its own scale of points, so the floor is half of a typical spread.
     total = sum(sampling.spread(candidate.losses, 0) for candidate in offered)
     floor = total // len(offered) // 2 + 1
     wanted = [(candidate, sampling.spread(candidate.losses, floor)) for candidate in offered]
-    rng = Rng("positions", "select", seed, index)
     positions = []
     for place, candidate in enumerate(sampling.select(wanted, BLOCK_SIZE, rng)):
         name = sampling.position_id(seed, index, BLOCK_SIZE, place)
