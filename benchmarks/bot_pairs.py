@@ -9,8 +9,8 @@ import numpy as np
 
 from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest
-from gin_eval.engine.loop import play
-from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.play import GamePlan, play
+from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy
 from gin_eval.games.protocol import Forfeit, Step
 from gin_eval.players.bot import BotSpec

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from gin_eval.results.models import Results
     from gin_eval.results.records import GameRecord
     from gin_eval.results.saved_run import SavedRun
+    from gin_eval.runner.evaluate import evaluate
 
 __all__ = [
     "Action",
@@ -54,6 +55,7 @@ __all__ = [
     "Tally",
     "Trait",
     "UnreadableActionError",
+    "evaluate",
 ]
 
 _HOMES = {
@@ -73,6 +75,7 @@ _HOMES = {
     "RandomBot": "gin_eval.games.protocol",
     "Results": "gin_eval.results.models",
     "Rng": "gin_eval.common.randomness",
+    "evaluate": "gin_eval.runner.evaluate",
     "SavedRun": "gin_eval.results.saved_run",
     "Seat": "gin_eval.players.protocol",
     "Settings": "gin_eval.common.settings",

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from gin_eval.cassettes.calls import Call, Request
+from gin_eval.cassettes.calls import Call
 from gin_eval.common.randomness import Rng
-from gin_eval.engine.loop import play
-from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.play import GamePlan, play
 from gin_eval.engine.record import record_of
+from gin_eval.engine.table import Table
 from gin_eval.games.protocol import Action, Forfeit, Game, IllegalActionError, Outcome, State, View
 from gin_eval.games.registry import game_type
 from gin_eval.players.bot import BotSpec
@@ -216,5 +216,5 @@ def _check_record(game: Game[Any], record: GameRecord) -> None:
     _require(not undeclared, "records", f"{undeclared} are not in `metrics()`")
 
 
-async def _ask_nobody(request: Request) -> Call:
+async def _ask_nobody(request: object) -> Call:
     raise AssertionError("bots ask no model")

@@ -10,10 +10,10 @@ import time
 from pathlib import Path
 
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
-from gin_eval.engine.loop import PlayedGame
-from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.job import replay
+from gin_eval.engine.play import GamePlan, PlayedGame
 from gin_eval.engine.record import record_of
-from gin_eval.engine.replay import replay
+from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy, style
 from gin_eval.games.metrics import Landmark
 from gin_eval.games.protocol import Step

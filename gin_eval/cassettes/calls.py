@@ -1,6 +1,6 @@
 """A request to a model, and the call that is recorded for it."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -37,6 +37,10 @@ class Request:
     read: Callable[[str | None, str | None], Reading]
     """Reads a reply's text and finish reason. Replay uses the recorded reading instead."""
     shape: Shape | None = None
+
+    @property
+    def asker(self) -> str:
+        return self.endpoint.player
 
     @cached_property
     def hash(self) -> str:
@@ -99,6 +103,3 @@ def replies_digest(calls: Iterable[Call]) -> str:
     """Equal for two recordings of a game that hold the same replies."""
     in_order = sorted(calls, key=lambda call: call.channel)
     return digest([[call.text, call.action, call.failure] for call in in_order])
-
-
-Ask = Callable[[Request], Awaitable[Call]]

@@ -31,19 +31,17 @@ class Playback:
     def has_call_for(self, request: Request | Question) -> bool:
         return bool(self._waiting[request.channel])
 
-    async def ask(self, request: Request) -> Call:
-        call = self._next(request, request.endpoint.player)
-        if call.action is None and call.failure is None:
+    async def ask(self, request: Request | Question) -> Call:
+        call = self._next(request)
+        if call.action is None and call.failure is None and isinstance(request, Request):
             # The game's reader crashed on this reply, which was kept all the same.
             return call.model_copy(update=request.read(call.text, call.finish_reason)._asdict())
         return call
 
-    async def ask_person(self, question: Question) -> Call:
-        return self._next(question, question.player)
-
-    def _next(self, request: Request | Question, asker: str) -> Call:
+    def _next(self, request: Request | Question) -> Call:
         if not self.has_call_for(request):
-            raise self._mismatch(f"it ends after call {self._length}, but {asker} has more to play")
+            more = f"{request.asker} has more to play"
+            raise self._mismatch(f"it ends after call {self._length}, but {more}")
         number, call = self._waiting[request.channel].popleft()
         asked = request.messages[-len(call.sent) :]
         if call.request_hash != request.hash or call.sent != asked:

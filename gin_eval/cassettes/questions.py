@@ -1,11 +1,11 @@
-"""A question to a person, whose answer is recorded as a call, like a model's reply."""
+"""A question that no provider answers, such as one to a person. It is recorded as a call."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from gin_eval.cassettes.calls import Call, Message
+from gin_eval.cassettes.calls import Call, Message, Request
 from gin_eval.common.errors import UnfinishedError
 from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Action, View
@@ -22,6 +22,12 @@ class Question:
     messages: list[Message]
     """What a model in this seat would be sent."""
     view: View
+    answer: "Answerer"
+    """Asked only if no answer is recorded."""
+
+    @property
+    def asker(self) -> str:
+        return self.player
 
     @cached_property
     def hash(self) -> str:
@@ -44,8 +50,12 @@ class Question:
         return call.model_copy(update={"checksum": call.expected_checksum()})
 
 
-AskPerson = Callable[[Question], Awaitable[Call]]
+Answerer = Callable[[Question], Awaitable[Call]]
 
 
 async def nobody_at_the_keyboard(question: Question) -> Call:
     raise UnfinishedError(f"{question.player} is a person, who plays with `gin-eval play`.")
+
+
+Ask = Callable[[Request | Question], Awaitable[Call]]
+"""Gives the call that answers a request: from the recording, or else a new one."""

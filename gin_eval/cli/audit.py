@@ -1,6 +1,7 @@
 """Checking a stored recording by playing it again."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,8 +11,9 @@ from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import RecordingError
 from gin_eval.common.settings import SettingError
-from gin_eval.engine.plan import GamePlan, Table
-from gin_eval.engine.replay import replay
+from gin_eval.engine.job import Job, replay
+from gin_eval.engine.play import GamePlan
+from gin_eval.engine.table import Table
 from gin_eval.games.registry import game_type
 from gin_eval.judge.job import Review
 from gin_eval.judge.spec import JudgeSpec
@@ -36,7 +38,7 @@ def plan_from(identity: Identity) -> GamePlan | Review | None:
     return plan
 
 
-def audit(path: Path, plan: GamePlan | Review | None, store: CassetteStore) -> tuple[str, str]:
+def audit(path: Path, plan: Job[Any] | None, store: CassetteStore) -> tuple[str, str]:
     """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
     recording = read_cassette(path)
     try:
@@ -46,10 +48,5 @@ def audit(path: Path, plan: GamePlan | Review | None, store: CassetteStore) -> t
     if plan:
         if store.cassette(plan.stem) != path:
             raise RecordingError(f"{path} holds the game that belongs at {plan.stem}.")
-        if isinstance(plan, GamePlan):
-            replay(plan, store)
-        elif plan.game.needs_recording(store):
-            raise RecordingError(f"{path} judges a game that is not recorded: {plan.game.stem}.")
-        else:
-            plan.replay(replay(plan.game, store), store)
+        replay(plan, store)
     return recording.game_id, replies_digest(recording.calls)

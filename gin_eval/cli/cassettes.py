@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,11 +25,11 @@ from gin_eval.cli.common import Cassettes, Evals, Run, from_here, load_evals, pr
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import digest
 from gin_eval.common.phrases import counted
+from gin_eval.engine.schedule import Replayer
 from gin_eval.evalfile.discovery import absolute, eval_files
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.study import Study
-from gin_eval.gate.schedule import run_recorded
 from gin_eval.results.records import games_digest, total_cost
 
 app = typer.Typer(no_args_is_help=True, help="Look at, check and tidy recordings.")
@@ -77,7 +78,7 @@ def verify(
     """Replay every cassette of a run, and print the digest that its report shows."""
     store = CassetteStore(cassettes, run)
     study = with_people(load_evals(evals), store) if evals or project_evals() else Study()
-    plans = {store.cassette(plan.stem): plan for plan in study.recordable()}
+    plans = {store.cassette(plan.stem): plan for plan in study.jobs()}
     sound: dict[str, str] = {}
     unfair: dict[Path, list[str]] = {}
     reviews = faults = 0
@@ -117,13 +118,9 @@ def _counted_as(count: int, noun: str, state: str) -> str:
 def _counted_ids(study: Study, store: CassetteStore) -> set[str]:
     """Of the games in the report, which leaves out unfinished cases and a gate's unused seeds."""
     ids = set()
-    for case in study.cases():
-        if case.is_recorded(store):
-            for plan in case.plans:
-                ids.add(plan.as_recorded(store).id)
-    for gate in study.gates():
-        for game in run_recorded(gate, store)[0]:
-            ids.add(game.id)
+    for schedule in study.schedules():
+        with suppress(GinEvalError):
+            ids |= {record.id for record in schedule.conclude(Replayer(store)).records}
     return ids
 
 
@@ -213,7 +210,7 @@ def prune(
         if any(gate.settings.baseline_run == run for gate in study.gates()):
             raise GinEvalError(f"The run {run} is a gate's baseline, which cannot be bought again.")
         labels += [file.label for file in study.files.values()]
-        for plan in with_people(study, store).recordable():
+        for plan in with_people(study, store).jobs():
             wanted.add(plan.stem)
             any_revision.add(digest(_without(plan.identity, "revision")))
     unused, revised = [], 0

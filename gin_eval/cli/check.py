@@ -14,7 +14,7 @@ from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.names import doubt_about_name
 from gin_eval.providers.prices import reports_cost
 from gin_eval.providers.routes import route_of
-from gin_eval.runner.preflight import price_of
+from gin_eval.runner.budget import price_of
 from gin_eval.runner.trial import Trial, try_models
 
 Call = Annotated[

@@ -12,13 +12,13 @@ from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.cli.common import Cassettes, Run, check_run_name, load_evals
 from gin_eval.cli.terminal_game.next_game import find_rival, next_game
 from gin_eval.cli.terminal_game.screen import Screen
-from gin_eval.cli.terminal_game.sitting import sit_down
+from gin_eval.cli.terminal_game.sitting import play_in_terminal
 from gin_eval.common.naming import printable, slug
-from gin_eval.engine.loop import PlayedGame
-from gin_eval.evalfile.people import find_person
+from gin_eval.engine.play import PlayedGame
+from gin_eval.evalfile.people import find_person, people_in
 from gin_eval.evalfile.study import EvalFile
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.runner.preflight import DEFAULT_BUDGET_USD, DEFAULT_POT
+from gin_eval.runner.budget import budget_for
 
 
 def play(
@@ -43,29 +43,23 @@ def play(
     study, store = load_evals([eval_file]), CassetteStore(cassettes, check_run_name(run))
     file = study.files[eval_file]
     if name is None:
-        name = file.people[0].id if len(file.people) == 1 else getpass.getuser()
+        people = people_in(file)
+        name = people[0].id if len(people) == 1 else getpass.getuser()
     person, rival = find_person(study, name), find_rival(file, against)
-    plan, (pot, cap) = next_game(file, rival, person, store, seed), _budget(file, budget)
+    if budget is not None and not math.isfinite(budget):
+        raise BadParameter("write a number of dollars, such as 0.50", param_hint="--budget")
+    plan = next_game(file, rival, person, store, seed)
+    cap = budget_for(budget, file.budget_usd, file.label)
     seat, screen = plan.players.index(person), Screen(plan.table)
     screen.say(
         f"{'Resuming ' * store.journal(plan.stem).exists()}{plan.table.game.title}: "
         f"{person.name} against {rival.spec.name}, seed {plan.seed}. Type help for help."
     )
-    if played := sit_down(plan, pot, cap, store, screen):
+    if played := play_in_terminal(plan, seat, cap, store, screen):
         screen.say(f"\n{_result(played, seat)} To count it on the leaderboard:")
         print(f"  {_report_command(file, person, store)}")
     else:
         screen.say("\nThe game is saved. The same command resumes it.")
-
-
-def _budget(file: EvalFile, given: float | None) -> tuple[str, float]:
-    if given is not None:
-        if not math.isfinite(given):
-            raise BadParameter("write a number of dollars, such as 0.50", param_hint="--budget")
-        return "--gin-budget", given
-    if file.budget_usd is not None:
-        return f"budget_usd in {file.label}", file.budget_usd
-    return DEFAULT_POT, DEFAULT_BUDGET_USD
 
 
 def _result(played: PlayedGame, seat: int) -> str:

@@ -1,1 +1,1 @@
-"""Playing one game, and turning it into its record."""
+"""Jobs and schedules, the play loop, replay, and a played game's record."""

@@ -1,14 +1,13 @@
 """The reasons in a played game: their checked statements, and a judge's scores."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-from gin_eval.engine.loop import PlayedGame
-from gin_eval.games import reasons
+from gin_eval.engine.play import PlayedGame
 from gin_eval.games.metrics import Tally
 from gin_eval.games.protocol import Claim
-from gin_eval.results.records import Judging
+from gin_eval.results import explanations
+from gin_eval.results.records import Judging, total_cost
 
 
 def reason_keys(played: PlayedGame, index: int) -> dict[str, Any]:
@@ -35,14 +34,14 @@ def reason_tallies(played: PlayedGame, seat: int) -> dict[str, Tally]:
     given = [_claims(played, index) for index, reason in asked.items() if reason]
     verdicts = [claim.true for claims in given for claim in claims]
     tallies = {
-        reasons.GIVEN.key: Tally(len(given), len(asked)),
-        reasons.CHECKED.key: Tally(sum(map(bool, given)), len(given)),
-        reasons.FALSE.key: Tally(verdicts.count(False), len(verdicts)),
+        explanations.GIVEN.key: Tally(len(given), len(asked)),
+        explanations.CHECKED.key: Tally(sum(map(bool, given)), len(given)),
+        explanations.FALSE.key: Tally(verdicts.count(False), len(verdicts)),
     }
     if judged := played.judged.get(seat):
         scores = [call.action["score"] for call in judged.calls.values() if call.action]
-        tallies[reasons.SCORE.key] = Tally(sum(scores), len(scores))
-        tallies[reasons.SCORED.key] = Tally(len(scores), len(given))
+        tallies[explanations.SCORE.key] = Tally(sum(scores), len(scores))
+        tallies[explanations.SCORED.key] = Tally(len(scores), len(given))
     return tallies
 
 
@@ -50,13 +49,12 @@ def seat_judge(played: PlayedGame, seat: int) -> Judging | None:
     if not (judged := played.judged.get(seat)):
         return None
     calls = judged.calls.values()
-    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
     return Judging(
-        name=judged.name,
+        name=judged.judge,
         settings=judged.settings,
         fake=any(call.fake for call in calls),
         calls=len(calls),
-        cost_usd=round(math.fsum(costs), 10) if len(costs) == len(calls) else None,
+        cost_usd=total_cost(call.cost_usd for call in calls),
     )
 
 

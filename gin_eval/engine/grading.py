@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gin_eval.common.files import private_folder, write_atomically
 from gin_eval.common.naming import digest
-from gin_eval.engine.loop import Grade, Move, PlayedGame
+from gin_eval.engine.play import Grade, Move, PlayedGame
 from gin_eval.games.metrics import Spotlight, Tally
 from gin_eval.results.records import GradedMove, SeatGrades
 

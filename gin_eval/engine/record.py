@@ -14,11 +14,11 @@ from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest
 from gin_eval.engine.claims import reason_keys, reason_tallies, seat_judge
 from gin_eval.engine.grading import blunders, seat_grades
-from gin_eval.engine.loop import Move, PlayedGame
+from gin_eval.engine.play import Move, PlayedGame
 from gin_eval.games.protocol import Forfeit, Game, Step
 from gin_eval.players.prompts import PARTS
 from gin_eval.players.protocol import Decision, Vote
-from gin_eval.results.records import GameRecord, SeatRecord, Tokens, Versions
+from gin_eval.results.records import GameRecord, SeatRecord, Tokens, Versions, total_cost
 
 
 def save_game(played: PlayedGame, reports: Path) -> GameRecord:
@@ -75,7 +75,6 @@ def _seat_record(played: PlayedGame, steps: list[Step], seat: int) -> SeatRecord
     spec = played.plan.players[seat]
     moves = [move for move in played.moves if move.seat == seat]
     calls = _calls(moves)
-    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
     tokens = {kind: sum(getattr(c.tokens, kind) for c in calls) for kind in Tokens.model_fields}
     return SeatRecord(
         id=spec.id,
@@ -89,7 +88,7 @@ def _seat_record(played: PlayedGame, steps: list[Step], seat: int) -> SeatRecord
         calls=len(calls),
         failures=dict(sorted(Counter(call.failure for call in calls if call.failure).items())),
         tokens=Tokens(**tokens),
-        cost_usd=round(sum(costs), 10) if len(costs) == len(calls) else None,
+        cost_usd=total_cost(call.cost_usd for call in calls),
         latency_ms=sum(call.latency_ms for call in calls),
         tallies={
             **played.plan.table.game.measure(steps, played.outcome, seat),

@@ -10,10 +10,24 @@ from gin_eval.cassettes.questions import HUMAN
 from gin_eval.cassettes.store import CassetteStore, read_recording
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import digest, slug
-from gin_eval.evalfile.cases import Case
-from gin_eval.evalfile.study import EvalFile, Study
+from gin_eval.engine.play import GamePlan
+from gin_eval.engine.schedule import Case
+from gin_eval.evalfile.study import EvalFile, Seated, Study
 from gin_eval.players.human import HumanSpec
 from gin_eval.players.protocol import PlayerSpec
+
+
+def people_in(file: EvalFile) -> list[PlayerSpec]:
+    return list({p.spec.id: p.spec for p in file.players if p.spec.is_person}.values())
+
+
+def rivals_in(file: EvalFile) -> list[Seated]:
+    """Those against whom a person may sit down."""
+    return [player for player in file.players if not player.spec.is_person]
+
+
+def game_against(rival: Seated, person: PlayerSpec, seed: int, seat: int) -> GamePlan:
+    return GamePlan(rival.table, seed, (rival.spec, person) if seat else (person, rival.spec))
 
 
 def peoples_games(store: CassetteStore) -> tuple[list[Identity], list[str]]:
@@ -34,14 +48,14 @@ def person_in(game: Identity) -> tuple[int, str]:
 
 def find_person(study: Study, name_or_id: str) -> PlayerSpec:
     """As a file lists them, if one does. Raises GinEvalError if a person cannot be called that."""
-    listed = [person for file in study.files.values() for person in file.people]
+    listed = [person for file in study.files.values() for person in people_in(file)]
     known = {p.name: p for p in listed} | {p.id: p for p in listed}
     try:
         person = known.get(name_or_id.strip()) or HumanSpec(type=HUMAN, name=name_or_id)
     except ValidationError:
         raise GinEvalError("A name is 1 to 200 printable characters, on one line.") from None
     for file in study.files.values():
-        if any(person.name in (rival.spec.name, rival.spec.id) for rival in file.rivals):
+        if any(person.name in (rival.spec.name, rival.spec.id) for rival in rivals_in(file)):
             raise GinEvalError(f"{person.name!r} is a player in {file.label}, and not a person.")
     return person
 
@@ -56,30 +70,39 @@ def with_people(study: Study, store: CassetteStore) -> Study:
         except GinEvalError as error:
             warnings.append(f"The games of a person are not counted: {error}")
     played = [(people[id], game) for game in games if (id := person_in(game)[1]) in people]
-    files = {
-        path: replace(file, cases=[*file.cases, *_cases(file, played)])
-        for path, file in study.files.items()
-    }
+    files = {}
+    for path, file in study.files.items():
+        cases = list(_cases(file, played))
+        files[path] = replace(file, cases=[*file.cases, *cases])
+        for case in cases:
+            # Leaving a lost game unfinished must not flatter anybody unnoticed.
+            if not case.is_recorded(store) and store.journal(case.plans[0].stem).exists():
+                first, second = case.players
+                warnings.append(
+                    f"{first.name} against {second.name} on seed {case.seed} is unfinished, and "
+                    "not counted. `gin-eval play` resumes it."
+                )
     return replace(study, files=files, warnings=warnings)
 
 
 def _cases(file: EvalFile, played: Sequence[tuple[PlayerSpec, Identity]]) -> Iterator[Case]:
+    by_hand = f"a person has yet to play this to its end: gin-eval play {file.label}"
     names = {case.name for case in file.cases}
-    absent = {person.id: person for person in file.people}
+    absent = {person.id: person for person in people_in(file)}
     for person, game in played:
         seat, _ = person_in(game)
-        for rival in file.rivals:
+        for rival in rivals_in(file):
             if rival.spec.id != game["seats"][1 - seat]["id"]:
                 continue
-            plan = rival.against(person, game["seed"], seat)
+            plan = game_against(rival, person, game["seed"], seat)
             if plan.identity == game:
                 first, second = (slug(player.id) for player in plan.players)
                 name = f"{first}-vs-{second}[seed{plan.seed}{rival.tag}]"
                 name = f"{name}-{plan.id[:6]}" if name in names else name
                 names.add(name)
                 absent.pop(person.id, None)
-                yield Case(name, plan.table, plan.seed, plan.players, mirror=False)
+                yield Case(name, plan.table, plan.seed, plan.players, False, by_hand)
     # pytest fails when it collects nothing, so a listed person with no game gets one to skip.
     for person in absent.values():
-        rival, name = file.rivals[0], f"{slug(person.id)}[unplayed-{digest(person.id)[:6]}]"
-        yield Case(name, rival.table, file.seeds[0], (person, rival.spec), mirror=False)
+        rival, name = rivals_in(file)[0], f"{slug(person.id)}[unplayed-{digest(person.id)[:6]}]"
+        yield Case(name, rival.table, file.seeds[0], (person, rival.spec), False, by_hand)

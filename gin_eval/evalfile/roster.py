@@ -14,7 +14,9 @@ from gin_eval.players.protocol import PlayerSpec
 from gin_eval.players.registry import player_spec, with_defaults
 
 
-class Entry(NamedTuple):
+class Listed(NamedTuple):
+    """A player, and where the file lists it."""
+
     place: Place
     spec: PlayerSpec
 
@@ -23,7 +25,7 @@ class Entry(NamedTuple):
         return self.place[0] == "opponents"
 
 
-def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Entry]:
+def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Listed]:
     written: dict[Place, Any] = (
         {("players", index): player for index, player in enumerate(schema.players)}
         if schema.players
@@ -31,12 +33,12 @@ def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Ent
     )
     written |= {("opponents", index): each for index, each in enumerate(schema.opponents or [])}
     defaults = schema.defaults.changed()
-    roster: list[Entry] = []
+    roster: list[Listed] = []
     found: list[SettingError] = []
     for place, player in written.items():
         try:
             roster.append(
-                Entry(place, player_spec(with_defaults(player, defaults)).fitted_to(game))
+                Listed(place, player_spec(with_defaults(player, defaults)).fitted_to(game))
             )
         except ValidationError as error:
             found += [_placed(problem, place, source) for problem in problems(error)]
@@ -45,7 +47,7 @@ def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Ent
     if found:
         raise source.error(*found)
     _refuse_duplicates(roster)
-    if schema.judge and not any(entry.spec.explains for entry in roster):
+    if schema.judge and not any(listed.spec.explains for listed in roster):
         raise SettingError("no player has `explain: true`, so there is nothing to judge", "judge")
     return roster
 
@@ -58,7 +60,7 @@ def _placed(problem: SettingError, player: Place, source: Source) -> SettingErro
     return SettingError(str(problem), *(default if inherited else own))
 
 
-def _refuse_duplicates(roster: list[Entry]) -> None:
+def _refuse_duplicates(roster: list[Listed]) -> None:
     for key in ("name", "id"):
         seen = set()
         for place, spec in roster:
@@ -83,13 +85,13 @@ class Names:
             message = f"{where} has another judge: {'; '.join(changes)}."
             raise SettingError(f"{message} Use one, or run the files apart.", "judge")
 
-    def add(self, entry: Entry, file: str) -> None:
-        spec = entry.spec
+    def add(self, listed: Listed, file: str) -> None:
+        spec = listed.spec
         other, where = self._by_name.setdefault(spec.name, (spec, file))
         if changes := differences(other.identity(), spec.identity()):
             message = f"{spec.name!r} is another player in {where}: {'; '.join(changes)}."
-            raise SettingError(f"{message} Rename one of them.", *entry.place, "name")
+            raise SettingError(f"{message} Rename one of them.", *listed.place, "name")
         other, where = self._by_id.setdefault(spec.id, (spec, file))
         if other.name != spec.name:
             message = f"the id {spec.id!r} belongs to {other.name!r} in {where}."
-            raise SettingError(f"{message} Give it one name.", *entry.place, "id")
+            raise SettingError(f"{message} Give it one name.", *listed.place, "id")

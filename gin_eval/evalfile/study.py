@@ -3,22 +3,36 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from gin_eval.common.errors import EvalFileError
 from gin_eval.common.settings import SettingError, problems, unknown
-from gin_eval.engine.plan import GamePlan
-from gin_eval.evalfile.cases import Case, Gate, Rival, cases_by_seed, matchups_of, read_gate
+from gin_eval.engine.job import Job
+from gin_eval.engine.play import GamePlan
+from gin_eval.engine.schedule import Case, Schedule
+from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Names, read_roster
-from gin_eval.evalfile.schema import MAX_CASES, EstimateSchema, FileSchema
+from gin_eval.evalfile.schedules import cases_by_seed, pairings_of, read_gate
+from gin_eval.evalfile.schema import MAX_CASES, CallSize, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
 from gin_eval.evalfile.table import read_table
+from gin_eval.gate.schedule import Gate
 from gin_eval.judge.job import Review, reviews_of
 from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.providers.endpoint import Endpoint
+
+
+class Seated(NamedTuple):
+    """One of a file's players at one of its tables, of which a sweep may have several."""
+
+    spec: PlayerSpec
+    table: Table
+    tag: str
+    """The table's values in a sweep."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,18 +46,43 @@ class EvalFile:
     opt_in: bool
     budget_usd: float | None
     seeds: list[int]
-    people: list[PlayerSpec]
-    rivals: list[Rival]
+    players: list[Seated]
     judge: JudgeSpec | None
     estimate: EstimateSchema | None
 
+    @property
+    def schedules(self) -> list[Schedule]:
+        return [self.gate, *self.cases] if self.gate else [*self.cases]
+
     def plans(self) -> list[GamePlan]:
-        gated = [case for seed in self.gate.by_seed for case in seed] if self.gate else []
-        return [plan for case in self.cases + gated for plan in case.plans]
+        """Every game that it could ask for."""
+        plans = []
+        for schedule in self.schedules:
+            plans += [job for job in schedule.jobs() if isinstance(job, GamePlan)]
+        return plans
+
+    def reviews(self) -> dict[GamePlan, list[Review]]:
+        if self.judge is None:
+            return {}
+        return {plan: reviews_of(plan, self.judge) for plan in self.plans()}
+
+    def jobs(self) -> list[Job[Any]]:
+        """Everything that it could ask to have recorded."""
+        jobs: list[Job[Any]] = []
+        for schedule in self.schedules:
+            jobs += schedule.jobs()
+        for reviews in self.reviews().values():
+            jobs += reviews
+        return jobs
 
     def endpoints(self) -> list[Endpoint]:
-        players = [endpoint for rival in self.rivals for endpoint in rival.spec.endpoints()]
-        return [*players, self.judge.endpoint] if self.judge else players
+        endpoints: list[Endpoint] = []
+        for player in self.players:
+            endpoints += player.spec.endpoints()
+        return [*endpoints, self.judge.endpoint] if self.judge else endpoints
+
+    def estimate_of(self, player: str) -> CallSize:
+        return self.estimate.of(player) if self.estimate else CallSize()
 
 
 @dataclass(frozen=True)
@@ -52,20 +91,17 @@ class Study:
     errors: dict[Path, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
-    def cases(self) -> list[Case]:
-        return [case for file in self.files.values() for case in file.cases]
+    def schedules(self) -> list[Schedule]:
+        return [schedule for file in self.files.values() for schedule in file.schedules]
 
     def gates(self) -> list[Gate]:
         return [file.gate for file in self.files.values() if file.gate]
 
     def plans(self) -> list[GamePlan]:
-        """Every game that the files could ask for."""
         return [plan for file in self.files.values() for plan in file.plans()]
 
-    def recordable(self) -> list[GamePlan | Review]:
-        """Those games, and every review of them that the files could ask for."""
-        judged = ((plan, file.judge) for file in self.files.values() for plan in file.plans())
-        return [*self.plans(), *(review for each in judged for review in reviews_of(*each))]
+    def jobs(self) -> list[Job[Any]]:
+        return [job for file in self.files.values() for job in file.jobs()]
 
 
 def load_study(labels: Mapping[Path, str]) -> Study:
@@ -80,7 +116,7 @@ def load_study(labels: Mapping[Path, str]) -> Study:
 
 
 def _load_file(source: Source, names: Names) -> EvalFile:
-    if not source.values.keys() & {"players", "player0", "player1", "seeds"}:
+    if not source.is_for_gin_eval():
         raise EvalFileError(
             f"{source.label}:1: an eval file needs `players` and `seeds`. If this is another "
             "tool's file, start its name with _, or name your eval files on the command line."
@@ -98,26 +134,25 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     roster, variants = read_roster(schema, table.game, source), variants_of(schema)
     if schema.judge:
         names.add_judge(schema.judge, source.label)
-    if (count := len(matchups_of(roster)) * len(schema.seeds) * len(variants)) > MAX_CASES:
+    if (count := len(pairings_of(roster)) * len(schema.seeds) * len(variants)) > MAX_CASES:
         raise SettingError(f"{count:,} cases are more than the limit of {MAX_CASES:,}", "seeds")
     gate = (
         read_gate(schema.gate, roster, table, schema.seeds, schema.mirror) if schema.gate else None
     )
     gated = [{player.id for player in case.players} for case in gate.by_seed[0]] if gate else []
     swept = []
-    rivals: dict[tuple[str, str], Rival] = {}
+    seated: dict[tuple[str, str], Seated] = {}
     for variant in variants:
-        entries = variant.roster(roster)
-        for entry in entries:
-            names.add(entry, source.label)
-        matchups = [(a, b) for a, b in matchups_of(entries) if {a.id, b.id} not in gated]
+        its_roster = variant.roster(roster)
+        for listed in its_roster:
+            names.add(listed, source.label)
+        pairings = [(a, b) for a, b in pairings_of(its_roster) if {a.id, b.id} not in gated]
         its_table = read_table(variant.schema(schema), source) if variant.tag else table
-        by_seed = cases_by_seed(matchups, its_table, schema.seeds, schema.mirror, variant.tag)
-        for _, spec in entries:
-            if not spec.is_person:
-                rivals.setdefault((spec.id, variant.tag), Rival(spec, its_table, variant.tag))
+        by_seed = cases_by_seed(pairings, its_table, schema.seeds, schema.mirror, variant.tag)
+        for _, spec in its_roster:
+            seated.setdefault((spec.id, variant.tag), Seated(spec, its_table, variant.tag))
         swept.append((variant, [case for seed in by_seed for case in seed]))
-    # Seed by seed, so that a run which stops early has treated all matchups alike.
+    # Seed by seed, so that a run which stops early has treated all pairings alike.
     order = {seed: index for index, seed in enumerate(schema.seeds)}
     distinct = {case.name: case for _, cases in swept for case in cases}
     cases = sorted(distinct.values(), key=lambda case: order[case.seed])
@@ -129,8 +164,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
         schema.opt_in,
         schema.budget_usd,
         schema.seeds,
-        people=[spec for _, spec in roster if spec.is_person],
-        rivals=list(rivals.values()),
+        players=list(seated.values()),
         judge=schema.judge,
         estimate=schema.estimate,
     )

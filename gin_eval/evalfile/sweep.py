@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.naming import slug
 from gin_eval.common.settings import SettingError
-from gin_eval.evalfile.cases import Case
-from gin_eval.evalfile.roster import Entry
+from gin_eval.engine.schedule import Case
+from gin_eval.evalfile.roster import Listed
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.players.model import ModelSpec
 from gin_eval.results.sweeps import SweepCell
@@ -39,24 +40,24 @@ class Variant:
     def schema(self, schema: FileSchema) -> FileSchema:
         return schema.model_copy(update={s: v for s, v in self.values.items() if s != _OF_PLAYERS})
 
-    def roster(self, roster: Sequence[Entry]) -> list[Entry]:
+    def roster(self, roster: Sequence[Listed]) -> list[Listed]:
         """Each temperature makes a player of its own. Opponents stay fixed, as the yardstick."""
         if _OF_PLAYERS not in self.values:
             return list(roster)
         if not any(map(_is_swept_model, roster)):
             raise SettingError("`players` has no model", "sweep", _OF_PLAYERS)
-        return [self._warmed(entry) if _is_swept_model(entry) else entry for entry in roster]
+        return [self._warmed(listed) if _is_swept_model(listed) else listed for listed in roster]
 
-    def _warmed(self, entry: Entry) -> Entry:
-        fields = {key: getattr(entry.spec, key) for key in ModelSpec.model_fields}
+    def _warmed(self, listed: Listed) -> Listed:
+        fields = {key: getattr(listed.spec, key) for key in ModelSpec.model_fields}
         label = self.label(_OF_PLAYERS)
         config = fields["llm_config"].model_copy(update={_OF_PLAYERS: self.values[_OF_PLAYERS]})
         own = {
-            "name": f"{entry.spec.name} (temperature {label})",
-            "id": f"{entry.spec.id}-t{label}",
+            "name": f"{listed.spec.name} (temperature {label})",
+            "id": f"{listed.spec.id}-t{label}",
             "llm_config": config,
         }
-        return Entry(entry.place, ModelSpec.model_construct(**fields | own))
+        return Listed(listed.place, ModelSpec.model_construct(**fields | own))
 
 
 def variants_of(schema: FileSchema) -> list[Variant]:
@@ -66,19 +67,20 @@ def variants_of(schema: FileSchema) -> list[Variant]:
 
 @dataclass(frozen=True)
 class Sweep:
-    roster: Sequence[Entry]
+    roster: Sequence[Listed]
     cases: Sequence[tuple[Variant, Sequence[Case]]]
 
-    def charts(self) -> Iterator[tuple[str, list[SweepCell]]]:
+    def charts(self, store: CassetteStore) -> Iterator[tuple[str, list[SweepCell]]]:
         """For each setting, a line for each player and each value of the other settings."""
         for setting in self.cases[0][0].values:
-            yield setting, [cell for each in self.cases for cell in self._cells(setting, *each)]
+            cells: list[SweepCell] = []
+            for variant, cases in self.cases:
+                cells += self._cells(setting, variant, _games_by_player(cases, store))
+            yield setting, cells
 
-    def _cells(self, setting: str, variant: Variant, cases: Sequence[Case]) -> Iterator[SweepCell]:
-        games: dict[str, list[str]] = defaultdict(list)
-        for case in cases:
-            for player in case.players:
-                games[player.name] += [plan.id for plan in case.plans]
+    def _cells(
+        self, setting: str, variant: Variant, games: Mapping[str, list[str]]
+    ) -> Iterator[SweepCell]:
         others = "".join(f", {s} {variant.label(s)}" for s in variant.values if s != setting)
         has_models = any(map(_is_swept_model, self.roster))
         for written, played in zip(self.roster, variant.roster(self.roster), strict=True):
@@ -91,5 +93,13 @@ class Sweep:
                 )
 
 
-def _is_swept_model(entry: Entry) -> bool:
-    return isinstance(entry.spec, ModelSpec) and not entry.is_opponent
+def _games_by_player(cases: Sequence[Case], store: CassetteStore) -> dict[str, list[str]]:
+    games: dict[str, list[str]] = defaultdict(list)
+    for case in cases:
+        for player in case.players:
+            games[player.name] += [plan.as_recorded(store).id for plan in case.plans]
+    return games
+
+
+def _is_swept_model(listed: Listed) -> bool:
+    return isinstance(listed.spec, ModelSpec) and not listed.is_opponent

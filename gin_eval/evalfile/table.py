@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from gin_eval.common.settings import SettingError, problems
-from gin_eval.engine.plan import Table
+from gin_eval.engine.table import Table
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.source import MAX_BYTES, Source
 from gin_eval.games.protocol import Game

@@ -17,7 +17,7 @@ _ASKS_FOR_SCORE = '"score": <1 to 5>'
 _BAD_REPLIES = (
     Answer("Let me think about that a little longer."),
     Answer('{"type": "disc'),
-    Answer(""),
+    Answer("", reasoning_tokens=1),
     Answer("There is much to weigh here, and first of all", finish_reason="length"),
     Answer("", finish_reason="content_filter"),
 )

@@ -1,132 +1,182 @@
-"""Runs a gate: takes its pairs in seed order until the evidence decides."""
+"""The gate as a schedule: it takes its pairs in seed order until they decide."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain, islice
 from pathlib import Path
 
 from gin_eval.cassettes.store import CASSETTE_SUFFIX, CassetteStore, identity_in
 from gin_eval.common.errors import BudgetSpentError, GinEvalError, RecordingError
-from gin_eval.engine.plan import GamePlan
-from gin_eval.engine.record import record_of
-from gin_eval.engine.replay import replay
-from gin_eval.evalfile.cases import Case, Gate
-from gin_eval.gate.verdict import Evidence, seeds_for, usual_seeds
+from gin_eval.common.phrases import counted
+from gin_eval.engine.play import GamePlan
+from gin_eval.engine.schedule import Case, Conclusion, Outlook, Replayer, Schedule, Wanted
+from gin_eval.engine.table import Table
+from gin_eval.gate.verdict import GateGames, seeds_for, usual_seeds
 from gin_eval.players.registry import player_spec
-from gin_eval.results.gate import GateResult
+from gin_eval.report.gates import gate_text
+from gin_eval.results.gate import GateResult, GateSettings, Verdict
 from gin_eval.results.records import GameRecord
 
-Fetch = Callable[[Case, Sequence[Case]], list[GameRecord]]
-"""Gives a case's records. If it must buy them, it may start on the cases that come next."""
 
+@dataclass(eq=False)
+class Gate(Schedule):
+    """One test that owns the candidate's pairs."""
 
-def run_gate(gate: Gate, store: CassetteStore, fetch: Fetch) -> tuple[GateResult, list[GameRecord]]:
-    """The verdict, and the games that count."""
-    settings, table = gate.settings, gate.table
-    evidence = Evidence(settings, table.game_name, table.game, datetime.now(UTC))
-    try:
-        seeds = usable_seeds(gate, store)
-        if missing := len(gate.by_seed) - len(seeds):
-            evidence.warnings.append(
-                f"The run {settings.baseline_run} lacks {missing} of the seeds."
+    name: str
+    settings: GateSettings
+    """With players by name, even if the file gave their ids."""
+    table: Table
+    by_seed: list[list[Case]]
+    """In seed order. The candidate comes first in each case."""
+
+    def jobs(self) -> list[GamePlan]:
+        return _plans(self.by_seed)
+
+    def wanted(self, replayer: Replayer) -> Iterator[Wanted]:
+        return self._play_into(self._no_games_yet(), replayer)
+
+    def conclude(self, replayer: Replayer) -> Conclusion:
+        games = self._no_games_yet()
+        stopped = follow_to_the_end(self._play_into(games, replayer))
+        conclusion = conclusion_of(games.result(stopped), stopped)
+        conclusion.records = games.records
+        return conclusion
+
+    def outlook(self, store: CassetteStore) -> Outlook:
+        seeds = self._usable_seeds(store)
+        played = 0
+        while played < len(seeds) and all(case.is_recorded(store) for case in seeds[played]):
+            played += 1
+        # One that is still undecided near its usual length is a close one, with some way to go.
+        usual = usual_seeds(self.settings, self.table.game)
+        expected = min(max(usual, played + usual // 2), len(seeds))
+        note = (
+            f"That counts {expected} of the {len(seeds)} seeds of {self.name}, by when it is "
+            "expected to decide."
+        )
+        if self.settings.lookahead:
+            note += f" It may begin up to {counted(self.settings.lookahead, 'pair')} more."
+        warning, enough = None, seeds_for(self.settings, self.table.game)
+        if len(seeds) < enough:
+            warning = (
+                f"{self.name} has {len(seeds)} seeds, which are probably too few to decide. "
+                f"About {enough} usually do, and it stops buying as soon as it decides."
             )
-        queue = [case for seed in seeds for case in seed]
-        for index, seed in enumerate(seeds):
-            earlier = [_earlier_pair(gate, case, store) for case in seed if settings.baseline_run]
-            pairs = [
-                fetch(case, queue[after : after + settings.lookahead])
-                for after, case in enumerate(seed, index * len(seed) + 1)
-            ]
-            evidence.add_seed(pairs, earlier)
-            if evidence.is_complete:
-                break
+        return Outlook(_plans(seeds[expected:]), note, warning, "reach the gate's verdict")
+
+    def _no_games_yet(self) -> GateGames:
+        return GateGames(self.settings, self.table.game_name, self.table.game, datetime.now(UTC))
+
+    def _play_into(self, games: GateGames, replayer: Replayer) -> Iterator[Wanted]:
+        """Adds seed after seed to `games`, and says before each pair that it is wanted."""
+        seeds = self._usable_seeds(replayer.store)
+        if missing := len(self.by_seed) - len(seeds):
+            games.warnings.append(
+                f"The run {self.settings.baseline_run} lacks {missing} of the seeds."
+            )
+        queue = [case.plans for case in chain.from_iterable(seeds)]
+        taken = 0
+        for cases in seeds:
+            # First, since nothing should be bought to compare with a baseline that is unreadable.
+            earlier = self._earlier_pairs(cases, replayer.store)
+            pairs = []
+            for case in cases:
+                taken += 1
+                ahead = queue[taken : taken + self.settings.lookahead]
+                yield Wanted(case.plans, ahead, chain.from_iterable(islice(queue, taken, None)))
+                pairs.append(replayer.records(case.plans))
+            games.add_seed(pairs, earlier)
+            if games.is_complete:
+                return
+
+    def _usable_seeds(self, store: CassetteStore) -> list[list[Case]]:
+        """With `baseline_run`, only those that the earlier run has: it is never bought."""
+        if self.settings.baseline_run is None:
+            return self.by_seed
+        earlier = baseline_store(self.settings.baseline_run, store)
+        seeds = []
+        for cases in self.by_seed:
+            if all(_namesakes(plan, earlier) for plan in _plans([cases])):
+                seeds.append(cases)
+        if not seeds:
+            raise RecordingError(
+                f"{earlier.folder} holds no pair of {self.settings.candidate} against these "
+                f"opponents on these seeds. Its runs are: {', '.join(store.runs()) or 'none'}. To "
+                "record a baseline, run this file without its `gate`, under --gin-run NAME."
+            )
+        return seeds
+
+    def _earlier_pairs(self, cases: list[Case], store: CassetteStore) -> list[list[GameRecord]]:
+        if self.settings.baseline_run is None:
+            return []
+        earlier = baseline_store(self.settings.baseline_run, store)
+        pairs = []
+        for case in cases:
+            candidate = case.players[0]
+            plans = [_as_it_was(p, p.players.index(candidate), earlier) for p in case.plans]
+            pairs.append(Replayer(earlier).records(plans))
+        return pairs
+
+
+def follow_to_the_end(steps: Iterator[Wanted]) -> tuple[Verdict, str] | None:
+    """If a job could not be had, the best verdict that is left, and the reason."""
+    try:
+        for _ in steps:
+            pass  # All that this run could record is recorded by now.
     except BudgetSpentError as error:
-        return evidence.result(("inconclusive", str(error))), evidence.records
+        return "inconclusive", str(error)
     except GinEvalError as error:
-        return evidence.result(("error", str(error))), evidence.records
-    return evidence.result(), evidence.records
+        return "error", str(error)
+    return None
 
 
-def run_recorded(gate: Gate, store: CassetteStore) -> tuple[list[GameRecord], bool]:
-    """The recorded games that count, and whether the gate needs more."""
-    needs_more = False
-
-    def fetch(case: Case, _: Sequence[Case]) -> list[GameRecord]:
-        nonlocal needs_more
-        if needs_more := not case.is_recorded(store):
-            raise RecordingError("not recorded")
-        return [record_of(replay(plan, store)) for plan in case.plans]
-
-    return run_gate(gate, store, fetch)[1], needs_more
-
-
-def too_few_seeds(gate: Gate, store: CassetteStore) -> str | None:
-    """A warning to give before any money is spent."""
-    have, enough = len(usable_seeds(gate, store)), seeds_for(gate.settings, gate.table.game)
-    if have >= enough:
-        return None
-    return (
-        f"{gate.name} has {have} seeds, which are probably too few to decide. About {enough} "
-        "usually do, and it stops buying as soon as it decides."
+def conclusion_of(result: GateResult, stopped: tuple[Verdict, str] | None) -> Conclusion:
+    """Only a pass passes the test."""
+    text = gate_text(result)
+    return Conclusion(
+        gate=result,
+        failure=None if result.verdict == "pass" else text,
+        left_out="The gate gave no verdict." if result.verdict == "error" else None,
+        unfinished=stopped[1] if stopped else None,
+        properties={"verdict": result.verdict, "pairs_used": result.pairs_used, "summary": text},
     )
 
 
-def expected_seeds(gate: Gate, store: CassetteStore) -> int:
-    """How many an undecided gate should have used, recorded ones included, when it decides."""
-    seeds, usual = usable_seeds(gate, store), usual_seeds(gate.settings, gate.table.game)
-    played = 0
-    while played < len(seeds) and all(case.is_recorded(store) for case in seeds[played]):
-        played += 1
-    # One that is still undecided near its usual length is a close one, with some way to go.
-    return min(max(usual, played + usual // 2), len(seeds))
+def baseline_store(baseline_run: str, store: CassetteStore) -> CassetteStore:
+    if baseline_run == store.run:
+        raise RecordingError(f"{baseline_run} is the baseline's run. Name another with --gin-run.")
+    return CassetteStore(store.root, baseline_run)
 
 
-def usable_seeds(gate: Gate, store: CassetteStore) -> list[list[Case]]:
-    """With `baseline_run`, only those that the earlier run has: it is never bought."""
-    run = gate.settings.baseline_run
-    if run is None:
-        return gate.by_seed
-    if run == store.run:
-        raise RecordingError(f"{run} is the baseline's run. Name another with --gin-run.")
-    earlier = CassetteStore(store.root, run)
-    seeds = [
-        seed
-        for seed in gate.by_seed
-        if all(_namesakes(plan, earlier) for case in seed for plan in case.plans)
-    ]
-    if not seeds:
-        raise RecordingError(
-            f"{earlier.folder} holds no pair of {gate.settings.candidate} against these opponents "
-            f"on these seeds. Its runs are: {', '.join(store.runs()) or 'none'}. To record a "
-            "baseline, run this file without its `gate`, under --gin-run NAME."
-        )
-    return seeds
+def _plans(seeds: Sequence[Sequence[Case]]) -> list[GamePlan]:
+    plans = []
+    for case in chain.from_iterable(seeds):
+        plans += case.plans
+    return plans
 
 
 def _namesakes(plan: GamePlan, store: CassetteStore) -> list[Path]:
     """Cassettes of the same ids on the same seed, whatever their settings."""
-    return sorted(store.cassette(plan.stem).parent.glob(f"seed{plan.seed}-*{CASSETTE_SUFFIX}"))
-
-
-def _earlier_pair(gate: Gate, case: Case, store: CassetteStore) -> list[GameRecord]:
-    earlier = CassetteStore(store.root, str(gate.settings.baseline_run))
-    plans = [_as_it_was(plan, plan.players.index(case.players[0]), earlier) for plan in case.plans]
-    return [record_of(replay(plan, earlier)) for plan in plans]
+    folder = store.folder / plan.stem.parent
+    return sorted(folder.glob(f"seed{plan.seed}-*{CASSETTE_SUFFIX}"))
 
 
 def _as_it_was(plan: GamePlan, seat: int, earlier: CassetteStore) -> GamePlan:
     """The same game in the earlier run, where only the candidate's settings may have differed."""
     if not plan.needs_recording(earlier):
         return plan
-    found = []
-    for identity in map(identity_in, _namesakes(plan, earlier)):
+    candidate, found = plan.players[seat], []
+    for path in _namesakes(plan, earlier):
+        identity = identity_in(path)
         players = list(plan.players)
-        players[seat] = player_spec({**identity["seats"][seat], "name": players[seat].name})
+        players[seat] = player_spec({**identity["seats"][seat], "name": candidate.name})
         then = GamePlan(plan.table, plan.seed, (players[0], players[1]))
-        if then.identity == identity and players[seat].id == plan.players[seat].id:
+        if then.identity == identity and players[seat].id == candidate.id:
             found.append(then)
     if len(found) > 1:
         raise RecordingError(
-            f"{earlier.folder} holds {plan.players[seat].name} under {len(found)} different "
+            f"{earlier.folder} holds {candidate.name} under {len(found)} different "
             f"settings on seed {plan.seed}, so the baseline is unclear. Keep one of: "
             + ", ".join(str(earlier.cassette(then.stem)) for then in found)
         )

@@ -17,7 +17,9 @@ Pair = Sequence[GameRecord]
 _REPEATS_TO_GIVE_UP = 10
 
 
-class Evidence:
+class GateGames:
+    """The games that a gate has counted so far, and its verdict on them."""
+
     def __init__(
         self, settings: GateSettings, game_name: str, game: Game[Any], now: datetime
     ) -> None:

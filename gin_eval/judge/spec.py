@@ -9,12 +9,12 @@ from pydantic import Field, field_validator
 from gin_eval.cassettes.calls import Message, Reading, Request
 from gin_eval.common.settings import Settings
 from gin_eval.games.protocol import Action
-from gin_eval.games.reasons import RUBRIC, SCORES
 from gin_eval.players.protocol import Name
 from gin_eval.players.replies import MAX_CHARACTERS, json_objects, without_reasoning
 from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.prices import Price
+from gin_eval.results.explanations import RUBRIC, SCORES
 
 # Recordings depend on every byte.
 _TASK = (

@@ -23,6 +23,7 @@ class HumanPlayer:
     async def decide(self, view: View) -> Decision:
         seat = self._seat
         messages = Conversation(seat.game, seat.prompts, view).messages
-        call = await seat.ask_person(Question(str(seat.index), self._id, messages, view))
+        question = Question(str(seat.index), self._id, messages, view, seat.ask_person)
+        call = await seat.ask(question)
         assert call.action is not None  # A slip is never recorded.
         return Decision(call.action, [call])

@@ -7,8 +7,8 @@ from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from gin_eval.cassettes.calls import Ask, Call
-from gin_eval.cassettes.questions import AskPerson, nobody_at_the_keyboard
+from gin_eval.cassettes.calls import Call
+from gin_eval.cassettes.questions import Answerer, Ask, nobody_at_the_keyboard
 from gin_eval.common.settings import Settings
 from gin_eval.games.protocol import Action, Forfeit, Game
 from gin_eval.players.prompts import Prompts
@@ -63,7 +63,7 @@ class Seat:
     prompts: Prompts
     ask: Ask
     """Asks a model, or its recording."""
-    ask_person: AskPerson = nobody_at_the_keyboard
+    ask_person: Answerer = nobody_at_the_keyboard
 
 
 class PlayerSpec(Settings):

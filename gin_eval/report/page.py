@@ -34,19 +34,22 @@ def leaderboard_html(results: Results, records: Iterable[GameRecord]) -> str:
     return f"{START}{fragment}{END}"
 
 
+def write_new_page(path: Path, results: Results, records: Iterable[GameRecord]) -> None:
+    """The leaderboard alone, with no list of pytest's cases."""
+    alone = templates().get_template("standalone.html")
+    page = alone.render(title=TITLE, leaderboard=Markup(leaderboard_html(results, records)))
+    write_atomically(path, page.encode())
+
+
 def write_page(path: Path, results: Results, records: Iterable[GameRecord]) -> None:
     """Replace the leaderboard of the page at `path`, so keeping its cases, or else write one."""
-    fragment = leaderboard_html(results, records)
     earlier = path.read_text("utf-8", errors="replace") if path.exists() else ""
     before, _, rest = earlier.partition(START)
     _, found, after = rest.partition(END)
-    alone = templates().get_template("standalone.html")
-    page = (
-        before + fragment + after
-        if found
-        else alone.render(title=TITLE, leaderboard=Markup(fragment))
-    )
-    write_atomically(path, page.encode())
+    if found:
+        write_atomically(path, (before + leaderboard_html(results, records) + after).encode())
+    else:
+        write_new_page(path, results, records)
 
 
 @cache

@@ -1,34 +1,27 @@
-"""What the unrecorded games should take in calls, dollars and time. It calls nobody."""
+"""What the unrecorded jobs should take in calls, dollars and time. It calls nobody."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from gin_eval.cassettes.store import CassetteStore
-from gin_eval.engine.plan import GamePlan
-from gin_eval.judge.job import Review
+from gin_eval.common.phrases import counted
+from gin_eval.engine.job import Job, Unit
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.providers.routes import route_of
+from gin_eval.providers.prices import tier_factor
+from gin_eval.runner.budget import price_of
 from gin_eval.runner.habits import Clues, Habits, Span, habits_of, journalled_calls
-from gin_eval.runner.preflight import price_of
-
-# By provider and service tier, as a multiple of the standard price. Groq's flex is no cheaper.
-_TIER_FACTORS = {
-    ("openai", "flex"): 0.5,
-    ("openai", "priority"): 2.0,
-    ("gemini", "flex"): 0.5,
-    ("gemini", "priority"): 1.8,
-    ("vertex_ai", "flex"): 0.5,
-    ("vertex_ai", "priority"): 1.8,
-}
 
 
 @dataclass
 class Need:
-    games: int = 0
+    """Of one player."""
+
+    units: Counter[Unit] = field(default_factory=Counter)
     calls: Span = field(default_factory=lambda: np.zeros(3))
     tokens: Span = field(default_factory=lambda: np.zeros(3))
     seconds: Span = field(default_factory=lambda: np.zeros(3))
@@ -38,8 +31,7 @@ class Need:
 
 @dataclass(frozen=True)
 class Estimate:
-    games: int
-    games_to_judge: int
+    units: Counter[Unit]
     concurrency: int
     needs: dict[str, Need]
     """By player."""
@@ -53,6 +45,9 @@ class Estimate:
         priced = [need.dollars for need in self.needs.values() if need.dollars is not None]
         return sum(priced, np.zeros(3)) if priced else None
 
+    def amount(self) -> str:
+        return _amount(self.units)
+
     def cost(self) -> str:
         unpriced = any(need.dollars is None for need in self.needs.values())
         more = " plus an unknown amount" if unpriced and self.dollars is not None else ""
@@ -61,24 +56,26 @@ class Estimate:
     def summary(self) -> str:
         calls = sum((need.calls for need in self.needs.values()), np.zeros(3))
         hours = _span(self.seconds / 3600, "{:,.2f}" if self.seconds[1] < 3600 else "{:,.1f}")
-        judged = f", and {self.games_to_judge:,} to be judged" if self.games_to_judge else ""
+        parts: list[str] = []
+        for unit, count in self.units.items():
+            still = "" if parts else f"{'is' if count == 1 else 'are'} still "
+            parts.append(f"{counted(count, unit.noun)} {still}to be {unit.verb}")
         return (
-            f"{self.games:,} {'game is' if self.games == 1 else 'games are'} still to be "
-            f"played{judged}. "
+            f"{', and '.join(parts)}. "
             f"Calls: {_span(calls, '{:,.0f}')}. Cost: {self.cost()}. "
-            f"Hours, with {self.concurrency} games in flight: {hours}."
+            f"Hours, with {self.concurrency} in flight: {hours}."
         )
 
     def details(self) -> list[str]:
         return [
-            f"{player}: {need.games:,} games; calls {_span(need.calls, '{:,.0f}')}; "
+            f"{player}: {_amount(need.units)}; calls {_span(need.calls, '{:,.0f}')}; "
             f"cost {_dollars(need.dollars)}.\n    {' '.join(need.bases)}"
             for player, need in self.needs.items()
         ]
 
 
 def estimate(
-    wanted: Sequence[GamePlan | Review],
+    jobs: Sequence[Job[Any]],
     clues: Mapping[tuple[str, str], Clues],
     store: CassetteStore,
     concurrency: int,
@@ -86,29 +83,32 @@ def estimate(
     habits: dict[tuple[str, str], Habits] = {}
     needs: dict[str, Need] = defaultdict(Need)
     endpoints: dict[str, Endpoint] = {}
-    longest_game = np.zeros(3)
-    for plan in wanted:
-        journalled, game_seconds = journalled_calls(plan, store), np.zeros(3)
-        for endpoint in plan.endpoints:
-            key = (endpoint.player, plan.table.key)
+    units: Counter[Unit] = Counter()
+    longest_job, all_jobs = np.zeros(3), np.zeros(3)
+    for job in jobs:
+        units[job.unit] += job.size
+        journalled, job_seconds = journalled_calls(job, store), np.zeros(3)
+        for endpoint in job.endpoints:
+            key, workload = (endpoint.player, job.kind), job.workload(endpoint)
             if key not in habits:
-                habits[key] = habits_of(endpoint, plan.table, clues.get(key, Clues()))
+                habits[key] = habits_of(endpoint, job, clues.get(key, Clues()))
             made = sum(call.player == endpoint.id for call in journalled)
-            game_seconds += _add_game(needs[endpoint.player], endpoint, habits[key], made)
+            need = needs[endpoint.player]
+            need.units[job.unit] += job.size
+            job_seconds += _add_job(need, endpoint, habits[key], made) / workload.at_once
             endpoints[endpoint.player] = endpoint
-        longest_game = np.maximum(longest_game, game_seconds)
-    in_all = sum((need.seconds for need in needs.values()), np.zeros(3))
+        longest_job = np.maximum(longest_job, job_seconds)
+        all_jobs += job_seconds
     floors = [_least_seconds(needs[player], endpoint) for player, endpoint in endpoints.items()]
-    seconds = np.max([in_all / concurrency, longest_game, *floors], axis=0)
-    reviewed = [plan.game.id for plan in wanted if isinstance(plan, Review)]
-    games, is_guess = len(wanted) - len(reviewed), any(each.is_guess for each in habits.values())
-    return Estimate(games, len(set(reviewed)), concurrency, dict(needs), seconds, is_guess)
+    seconds = np.max([all_jobs / concurrency, longest_job, *floors], axis=0)
+    is_guess = any(each.is_guess for each in habits.values())
+    return Estimate(units, concurrency, dict(needs), seconds, is_guess)
 
 
-def _add_game(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -> Span:
-    calls = np.maximum(habits.calls_per_game - calls_made, 1)
+def _add_job(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -> Span:
+    """Returns the seconds of all its calls together."""
+    calls = np.maximum(habits.calls_per_job - calls_made, 1)
     seconds: Span = calls * habits.seconds_per_call
-    need.games += 1
     need.calls += calls
     need.seconds += seconds
     need.tokens += calls * [tokens.input + tokens.output for tokens in habits.tokens]
@@ -122,11 +122,15 @@ def _add_game(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -
 
 
 def _dollars_per_call(endpoint: Endpoint, habits: Habits) -> Span | None:
-    price, route = price_of(endpoint), route_of(endpoint.config)
+    price = price_of(endpoint)
     if price is None:  # Some providers report each call's cost themselves.
         return None if habits.billed_per_call is None else np.full(3, habits.billed_per_call)
-    tier = (route.provider if route else "", endpoint.config.service_tier or "")
-    return np.array([price.cost(tokens) * _TIER_FACTORS.get(tier, 1) for tokens in habits.tokens])
+    factor = tier_factor(endpoint.config)
+    return np.array([price.cost(tokens) * factor for tokens in habits.tokens])
+
+
+def _amount(units: Counter[Unit]) -> str:
+    return " and ".join(counted(count, unit.noun) for unit, count in units.items())
 
 
 def _least_seconds(need: Need, endpoint: Endpoint) -> Span:

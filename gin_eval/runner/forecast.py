@@ -1,18 +1,16 @@
 """What a user is told before any money is spent: the estimate, and whether the budgets suffice."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from typing import Any
 
 from gin_eval.cassettes.store import CassetteStore
-from gin_eval.common.errors import RecordingError
 from gin_eval.common.phrases import counted, dollars
-from gin_eval.evalfile.cases import Gate
+from gin_eval.engine.job import Job
 from gin_eval.evalfile.study import Study
-from gin_eval.gate.schedule import expected_seeds, too_few_seeds, usable_seeds
-from gin_eval.judge.job import Review
+from gin_eval.runner.budget import Budget
 from gin_eval.runner.estimate import Estimate, estimate
 from gin_eval.runner.habits import gather_clues
-from gin_eval.runner.orders import Order
+from gin_eval.runner.recorder import OpenSchedule, purchases_of
 
 _HOW_TO_NARROW = (
     "The range is wide because nothing tells how much a model writes. To measure that, play with "
@@ -23,98 +21,70 @@ _HOW_TO_NARROW = (
 
 
 class Forecast:
-    """Of the games that are still to be bought. `caps` holds each budget by its name."""
+    """Of the jobs that are still to be bought."""
 
     def __init__(
         self,
-        orders: Sequence[Order],
+        schedules: Sequence[OpenSchedule],
         study: Study,
         store: CassetteStore,
-        caps: Mapping[str, float],
         concurrency: int,
     ) -> None:
-        self._orders, self._store, self._concurrency = orders, store, concurrency
-        self._caps = {order.pot: caps[order.pot] for order in orders}
+        self._store = store
+        self._concurrency = concurrency
         self._clues = gather_clues(study, store)
-        self._gates = _open_gates(orders, study, store)
-        # A gate stops when it decides, so its later seeds are bought only if a case needs them.
-        needed = {plan.id for case in study.cases() for plan in case.plans}
-        for gate in self._gates:
-            needed |= _game_ids(gate, store, expected_seeds(gate, store))
-        spare = {id for gate in self._gates for id in _game_ids(gate, store)} - needed
-        self._expected = [order for order in orders if _game_id(order) not in spare]
+        self._outlooks = [(each.schedule.outlook(store), each.budget) for each in schedules]
+        # A schedule that stops early leaves jobs over, unless another schedule wants them.
+        likely = set()
+        for each, (outlook, _) in zip(schedules, self._outlooks, strict=True):
+            likely |= {job.id for job in each.jobs} - {job.id for job in outlook.spare}
+        self._possible: list[Job[Any]] = []
+        self._likely: list[Job[Any]] = []
+        self._by_budget: dict[Budget, list[Job[Any]]] = {}
+        for job, budget in purchases_of(schedules):
+            self._possible.append(job)
+            self._by_budget.setdefault(budget, [])
+            if job.id in likely:
+                self._likely.append(job)
+                self._by_budget[budget].append(job)
 
     def summary(self) -> str:
-        return self._estimate(self._expected).summary()
+        return self._estimate(self._likely).summary()
 
     def lines(self) -> list[str]:
         """The answer to --gin-estimate."""
-        if not self._orders:
+        if not self._possible:
             return ["Nothing is left to play: 0 calls, $0."]
-        expected = self._estimate(self._expected)
-        caps = ", ".join(f"${cap:g} ({pot})" for pot, cap in self._caps.items())
-        lines = [
-            expected.summary(),
-            *self._gate_lines(),
-            f"Budget: {caps}. A run stops there, even with games left.",
-            *(f"Warning: {warning}" for warning in self.warnings()),
-            "",
-            *expected.details(),
-        ]
-        return [*lines, "", _HOW_TO_NARROW] if expected.is_guess else lines
+        likely = self._estimate(self._likely)
+        lines = [likely.summary()]
+        if len(self._likely) < len(self._possible):
+            lines += [outlook.note for outlook, _ in self._outlooks if outlook.note]
+            most = self._estimate(self._possible)
+            lines.append(f"If all are needed: {most.amount()}, costing {most.cost()}.")
+        caps = ", ".join(f"${budget.cap:g} ({budget.name})" for budget in self._by_budget)
+        lines.append(f"Budget: {caps}. A run stops there, even with work left.")
+        lines += [f"Warning: {warning}" for warning in self.warnings()]
+        lines += ["", *likely.details()]
+        return [*lines, "", _HOW_TO_NARROW] if likely.is_guess else lines
 
     def warnings(self) -> list[str]:
-        found = [self._shortfall(pot, cap) for pot, cap in self._caps.items()]
-        found += [too_few_seeds(gate, self._store) for gate in self._gates]
+        found = [self._shortfall(budget, jobs) for budget, jobs in self._by_budget.items()]
+        found += [outlook.warning for outlook, _ in self._outlooks]
         return [warning for warning in found if warning]
 
-    def _gate_lines(self) -> list[str]:
-        if len(self._expected) == len(self._orders):
-            return []
-        lines = []
-        for gate in self._gates:
-            seeds, ahead = len(usable_seeds(gate, self._store)), gate.settings.lookahead
-            lines.append(
-                f"That counts {expected_seeds(gate, self._store)} of the {seeds} seeds of "
-                f"{gate.name}, by when it is expected to decide."
-                + (f" It may begin up to {counted(ahead, 'pair')} more." if ahead else "")
-            )
-        whole = self._estimate(self._orders)
-        return [*lines, f"If every seed is needed: {whole.games:,} games, costing {whole.cost()}."]
-
-    def _shortfall(self, pot: str, cap: float) -> str | None:
-        orders = [order for order in self._expected if order.pot == pot]
-        needs = self._estimate(orders)
-        if needs.dollars is None or needs.dollars[1] <= cap:
+    def _shortfall(self, budget: Budget, jobs: list[Job[Any]]) -> str | None:
+        needs = self._estimate(jobs)
+        if needs.dollars is None or needs.dollars[1] <= budget.cap:
             return None
-        games = {_game_id(order) for order in orders}
-        gated = any(games & _game_ids(gate, self._store) for gate in self._gates)
-        goal = "reach the gate's verdict" if gated else "finish the study"
-        share = int(len(games) * cap / needs.dollars[1])
+        goal = next(outlook.goal for outlook, paying in self._outlooks if paying is budget)
+        unit, count = needs.units.most_common(1)[0]
+        share = int(count * budget.cap / needs.dollars[1])
         return (
-            f"The budget of {dollars(cap)} ({pot}) is probably too small to {goal}, which should "
-            f"cost {needs.cost()}. It buys about {share:,} of {counted(len(games), 'game')}. "
-            "Raise `budget_usd` or --gin-budget, or run again to go on: nothing is bought twice."
+            f"The budget of {dollars(budget.cap)} ({budget.name}) is probably too small to {goal}, "
+            f"which should cost {needs.cost()}. It buys about {share:,} of "
+            f"{counted(count, unit.noun)}. Raise `budget_usd` or --gin-budget, or run again to go "
+            "on: nothing is bought twice."
         )
 
-    def _estimate(self, orders: Sequence[Order]) -> Estimate:
-        plans = [order.plan for order in orders]
-        return estimate(plans, self._clues, self._store, self._concurrency)
-
-
-def _open_gates(orders: Sequence[Order], study: Study, store: CassetteStore) -> list[Gate]:
-    wanted, gates = {order.plan.id for order in orders}, []
-    for gate in study.gates():
-        with suppress(RecordingError):  # The gate's own test reports a missing baseline.
-            if wanted & _game_ids(gate, store):
-                gates.append(gate)
-    return gates
-
-
-def _game_ids(gate: Gate, store: CassetteStore, seeds: int | None = None) -> set[str]:
-    cases = [case for seed in usable_seeds(gate, store)[:seeds] for case in seed]
-    return {plan.id for case in cases for plan in case.plans}
-
-
-def _game_id(order: Order) -> str:
-    return order.plan.game.id if isinstance(order.plan, Review) else order.plan.id
+    def _estimate(self, jobs: Sequence[Job[Any]]) -> Estimate:
+        return estimate(jobs, self._clues, self._store, self._concurrency)

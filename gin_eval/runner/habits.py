@@ -1,4 +1,4 @@
-"""What one game takes of one player: measured if it can be, else as stated, else assumed."""
+"""What one job takes of one player: measured if it can be, else as stated, else assumed."""
 
 import math
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +16,13 @@ from gin_eval.cassettes.journal import read_journal
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
-from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.job import Job
+from gin_eval.engine.table import guess_tokens
 from gin_eval.evalfile.schema import CallSize
 from gin_eval.evalfile.study import Study
-from gin_eval.judge.job import Review
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.results.records import Tokens
-from gin_eval.runner.preflight import reply_cap
-from gin_eval.runner.rehearsal import guess_tokens, rehearse
+from gin_eval.results.records import Tokens, total_cost
+from gin_eval.runner.budget import reply_cap
 
 Span = np.ndarray
 """A low, a likely and a high figure."""
@@ -41,10 +41,10 @@ _LATENCY_DRIFT = (0.7, 1.0, 1.5)
 
 @dataclass
 class Clues:
-    """What is known of one player at one table."""
+    """What is known of one player in one kind of job."""
 
-    games: list[list[Call]] = field(default_factory=list)
-    """Its calls in each of some finished games."""
+    finished: list[list[Call]] = field(default_factory=list)
+    """Its calls in each of some finished jobs."""
     begun: list[list[Call]] = field(default_factory=list)
     """The same, of unfinished ones."""
     stated: CallSize = field(default_factory=CallSize)
@@ -52,7 +52,7 @@ class Clues:
 
 @dataclass(frozen=True)
 class Habits:
-    calls_per_game: Span
+    calls_per_job: Span
     tokens: list[Tokens]
     """Of one call: low, likely and high."""
     seconds_per_call: Span
@@ -64,49 +64,52 @@ class Habits:
 
 
 def gather_clues(study: Study, store: CassetteStore) -> dict[tuple[str, str], Clues]:
-    """By the player's name and the table's key."""
+    """By the player's name and the kind of job."""
     clues: dict[tuple[str, str], Clues] = defaultdict(Clues)
+    seen = set()
     for file in study.files.values():
-        if file.estimate:
-            for table in {rival.table.key for rival in file.rivals}:
-                for endpoint in file.endpoints():
-                    clues[endpoint.player, table].stated = file.estimate.of(endpoint.player)
-    for plan in {plan.id: plan for plan in study.recordable() if plan.endpoints}.values():
-        by_id = {e.id: clues[e.player, plan.table.key] for e in plan.endpoints}
-        if all(len(known.games) >= _RECORDINGS_READ for known in by_id.values()):
-            continue
-        finished = not plan.needs_recording(store)
-        calls = _recorded_calls(plan, store) if finished else journalled_calls(plan, store)
-        if calls:
-            for id, known in by_id.items():
-                sample = known.games if finished else known.begun
-                sample.append([call for call in calls if call.player == id])
+        for job in file.jobs():
+            by_id = {e.id: clues[e.player, job.kind] for e in job.endpoints}
+            for endpoint in job.endpoints if file.estimate else ():
+                by_id[endpoint.id].stated = file.estimate_of(endpoint.player)
+            enough = all(len(known.finished) >= _RECORDINGS_READ for known in by_id.values())
+            if not enough and job.id not in seen:
+                seen.add(job.id)
+                _add_calls(job, by_id, store)
     return clues
 
 
-def journalled_calls(plan: GamePlan | Review, store: CassetteStore) -> list[Call]:
+def _add_calls(job: Job[Any], by_endpoint_id: dict[str, Clues], store: CassetteStore) -> None:
+    is_finished = not job.needs_recording(store)
+    calls = _recorded_calls(job, store) if is_finished else journalled_calls(job, store)
+    for id, known in by_endpoint_id.items() if calls else ():
+        sample = known.finished if is_finished else known.begun
+        sample.append([call for call in calls if call.player == id])
+
+
+def journalled_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
     with suppress(FileNotFoundError, GinEvalError):
-        return read_journal(store.journal(plan.stem))[0].calls
+        return read_journal(store.journal(job.stem))[0].calls
     return []
 
 
-def _recorded_calls(plan: GamePlan | Review, store: CassetteStore) -> list[Call]:
+def _recorded_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
     with suppress(GinEvalError):  # Its own case reports a damaged recording.
-        return read_cassette(store.cassette(plan.stem)).calls
+        return read_cassette(store.cassette(job.stem)).calls
     return []
 
 
-def habits_of(endpoint: Endpoint, table: Table, clues: Clues) -> Habits:
-    if any(clues.games):
-        return _from_games(clues.games)
+def habits_of(endpoint: Endpoint, job: Job[Any], clues: Clues) -> Habits:
+    if any(clues.finished):
+        return _from_recordings(job, clues.finished)
     # A call without usage, such as one that timed out, would make the player look cheap.
     calls = [call for game in clues.begun for call in game if call.tokens.input]
     if len(calls) >= _LEAST_CALLS_MEASURED:
-        return _from_calls(endpoint, table, calls)
-    return _unmeasured(endpoint, table, clues.stated)
+        return _from_calls(endpoint, job, calls)
+    return _unmeasured(endpoint, job, clues.stated)
 
 
-def _from_games(games: list[list[Call]]) -> Habits:
+def _from_recordings(job: Job[Any], games: list[list[Call]]) -> Habits:
     calls = [call for game in games for call in game]
     lengths = _around([len(game) for game in games])
     tokens = _mean_tokens(calls)
@@ -121,8 +124,8 @@ def _from_games(games: list[list[Call]]) -> Habits:
     )
 
 
-def _from_calls(endpoint: Endpoint, table: Table, calls: list[Call]) -> Habits:
-    decisions, prompt = rehearse(table, endpoint)
+def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> Habits:
+    decisions, prompt, _ = job.workload(endpoint)
     # A game's first prompts are its shortest, so they only tell how this model counts tokens.
     if whole := [call for call in calls if len(call.sent) > 1]:
         prompt *= fmean(call.tokens.input / guess_tokens(call.sent) for call in whole)
@@ -141,8 +144,8 @@ def _from_calls(endpoint: Endpoint, table: Table, calls: list[Call]) -> Habits:
     )
 
 
-def _unmeasured(endpoint: Endpoint, table: Table, stated: CallSize) -> Habits:
-    decisions, prompt = rehearse(table, endpoint)
+def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
+    decisions, prompt, _ = job.workload(endpoint)
     assumed = [f"{decisions:.0f} calls a game as between bots", f"{prompt:,.0f} tokens in"]
     given = []
     if stated.reply_tokens is None:
@@ -174,8 +177,8 @@ def _mean_tokens(calls: list[Call]) -> Tokens:
 
 
 def _mean_cost(calls: list[Call]) -> float | None:
-    costs = [call.cost_usd for call in calls if call.cost_usd is not None]
-    return fmean(costs) if len(costs) == len(calls) else None
+    cost = total_cost(call.cost_usd for call in calls)
+    return None if cost is None else cost / len(calls)
 
 
 def _around(sample: Sequence[int]) -> Span:

@@ -1,244 +1,283 @@
-"""Records games on a background event loop, ahead of the tests that wait for them.
-
-Every worker knows all the games that the run needs, and claims them in order through the board
-and a lock for each game. A test then replays its cassettes, whichever process recorded them.
-"""
+"""Follows schedules and records the jobs that they want, on an event loop in the background."""
 
 import asyncio
-import time
+import os
 import traceback
 from collections import Counter
-from collections.abc import Iterable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
 from threading import Thread
+from typing import Any
 
-from filelock import BaseFileLock, Timeout
+from filelock import BaseFileLock
 
 from gin_eval.cassettes import traffic
 from gin_eval.cassettes.calls import Call, Request
 from gin_eval.cassettes.journal import Journal
 from gin_eval.cassettes.playback import Playback
-from gin_eval.cassettes.store import CassetteStore
-from gin_eval.common.errors import GinEvalError, UnfinishedError
-from gin_eval.engine.loop import play
-from gin_eval.engine.replay import replay
-from gin_eval.judge.job import Review
+from gin_eval.cassettes.questions import Question
+from gin_eval.common.errors import GinEvalError, RunStoppedError, UnfinishedError
+from gin_eval.common.phrases import counted
+from gin_eval.engine.job import Job
+from gin_eval.engine.schedule import Replayer, Schedule, Wanted
 from gin_eval.providers import client
-from gin_eval.runner.board import Board, SharedBoard
-from gin_eval.runner.buyer import Buyer
-from gin_eval.runner.orders import Order, can_afford_new_pair, load_of, refusal
+from gin_eval.runner.budget import Budget
+from gin_eval.runner.caller import Caller, NotWantedError
+from gin_eval.runner.queue import JobQueue, QueuedJob
+from gin_eval.runner.state import SharedState
 
-# LiteLLM costs each process seconds and 250 MB, so another worker joins in only at this load.
-GAMES_PER_WORKER = 64
+GRACE_SECONDS = 20
+"""How long an interrupted run waits for replies that are already paid for."""
+# Calls that all began together would be timed while they queue for the processor.
 _STAGGER_SECONDS = 0.01
-_POLL_SECONDS = 0.1
+# Nothing tells us when another run lets go of a job.
+_LOCK_POLL_SECONDS = 0.2
+_ENOUGH_OPEN_FILES = 10_240  # The most that macOS grants.
+_FILES_FOR_THE_REST = 80
 
 
-class _WithdrawnError(Exception):
-    """Nobody waits for this game any more."""
+@dataclass(eq=False)
+class OpenSchedule:
+    """A schedule, followed as far as its first job that is not recorded."""
+
+    schedule: Schedule
+    budget: Budget
+    step: Wanted
+    steps: Iterator[Wanted]
+    jobs: list[Job[Any]]
+    """All that it may still have recorded."""
+
+
+def open_schedule(schedule: Schedule, budget: Budget, replayer: Replayer) -> OpenSchedule | None:
+    """None if it wants nothing that is not recorded."""
+    store = replayer.store
+    if schedule.is_recorded(store):
+        return None
+    steps = schedule.wanted(replayer)
+    while step := _next_step(steps):
+        if any(job.needs_recording(store) for job in step.now):
+            jobs = [job for job in chain(step.now, step.later) if job.needs_recording(store)]
+            return OpenSchedule(schedule, budget, step, steps, jobs)
+    return None
+
+
+def purchases_of(schedules: Sequence[OpenSchedule]) -> list[tuple[Job[Any], Budget]]:
+    """Each job once, with the budget of the first schedule that wants it."""
+    by_id: dict[str, tuple[Job[Any], Budget]] = {}
+    for each in schedules:
+        for job in each.jobs:
+            by_id.setdefault(job.id, (job, each.budget))
+    return list(by_id.values())
+
+
+def _next_step(steps: Iterator[Wanted]) -> Wanted | None:
+    try:
+        return next(steps, None)
+    except Exception:
+        return None  # Its conclusion meets the same error, and fails its own test alone.
 
 
 class Recorder:
-    def __init__(self, store: CassetteStore, shared: SharedBoard, worker: str) -> None:
-        self._store = store
-        self._shared = shared
-        self._worker = worker
-        self._buyer = Buyer(shared, worker)
-        self._pending: dict[str, Order] = {}
-        self._mine_alone: set[str] = set()
-        self._playing: set[asyncio.Task[None]] = set()
-        self._calls_made: dict[Order, Counter[str]] = {}
-        self._closing = False
-        self._halted: str | None = None
-        self._loaded = False
+    """`replayer.problems` gains the reason for each job that could not be recorded."""
+
+    def __init__(
+        self, schedules: Sequence[OpenSchedule], replayer: Replayer, concurrency: int
+    ) -> None:
+        """Raises GinEvalError if a key is missing, or a budget of the user's cannot be kept."""
+        self._schedules = schedules
+        self._store = replayer.store
+        self.purchases = purchases_of(schedules)
+        self.state = SharedState(self.purchases)
+        most = _most_in_flight(len(self.state.throttles))
+        if most < min(concurrency, len(self.purchases)):
+            self.state.warn(
+                f"The limit on open files allows {most} games in flight, and not {concurrency}. "
+                "Raise it with `ulimit -n`."
+            )
+        self.queue = JobQueue(self.state, replayer, min(concurrency, most))
+        self.recorded: Counter[str] = Counter()
+        """The units that got their cassette in this run, by their noun."""
+        self.bought: Counter[str] = Counter()
+        """Those of them that needed a new call."""
+        self._caller = Caller(self.state, most)
+        self._loop = asyncio.new_event_loop()
+        self._task: asyncio.Task[None] | None = None
         self._ended: Future[None] = Future()
-        Thread(target=self._run, name="gin-eval", daemon=True).start()
 
-    def add(self, orders: Iterable[Order], *, mine_alone: bool = False) -> None:
-        """Queue games. `mine_alone` says that no other worker knows of them."""
-        wanted = [order for order in orders if order.plan.needs_recording(self._store)]
-        wanted.sort(key=lambda order: (order.is_review, not order.pair_is_begun(self._store)))
-        for order in wanted:
-            if mine_alone and order.plan.id not in self._pending:
-                self._mine_alone.add(order.plan.id)
-            self._pending.setdefault(order.plan.id, order)
+    def start(self, on_ready: Callable[[Schedule], None]) -> None:
+        """`on_ready` is called from another thread, once for each schedule that can conclude."""
+        Thread(target=self._run, args=[on_ready], name="gin-eval", daemon=True).start()
 
-    def withdraw_mine(self) -> None:
-        """Buy no more of the games that only this worker asked for. Their journals stay."""
-        while self._mine_alone:
-            self._pending.pop(self._mine_alone.pop(), None)
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether the recorder has ended."""
+        if not wait([self._ended], seconds).done:
+            return False
+        self._ended.result()
+        return True
 
-    def wait_for(self, order: Order) -> None:
-        """Block until the game has its cassette. Raises UnfinishedError if it will not."""
-        plan = order.plan
-        while plan.needs_recording(self._store):
-            if self._halted:
-                raise UnfinishedError(self._halted)
-            if self._ended.done():
-                self._ended.result()
-            board = self._shared.read()
-            error = None if plan.id in board.games else refusal(board, order, plan.endpoints)
-            if error and plan.needs_recording(self._store):
-                raise error
-            time.sleep(_POLL_SECONDS)
+    def stop_buying(self) -> None:
+        stopped = RunStoppedError("The run was stopped before this was finished.")
+        self._in_the_loop(lambda: self.state.stop(stopped))
 
-    def close(self, timeout: float | None = None) -> None:
-        """Wait for the games that are queued; if the run is stopping, only for calls in flight."""
-        self._closing = True
-        with suppress(TimeoutError):
-            self._ended.result(timeout)
-
-    def _run(self) -> None:
+    def close(self, say: Callable[[str], None], *, interrupted: bool = False) -> None:
+        """Buy nothing more, and wait until the replies that are paid for are on disk."""
+        self.stop_buying()
+        if interrupted and self.state.calls_in_flight:
+            say(
+                f"Waiting up to {GRACE_SECONDS} s for the paid replies of "
+                f"{counted(self.state.calls_in_flight, 'call')}. Ctrl-C abandons them."
+            )
         try:
-            asyncio.run(self._feed())
+            self.wait(GRACE_SECONDS if interrupted else None)
+        finally:
+            self._in_the_loop(lambda: self._task and self._task.cancel())
+
+    def _in_the_loop(self, action: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # The loop has already ended.
+            self._loop.call_soon_threadsafe(action)
+
+    def _run(self, on_ready: Callable[[Schedule], None]) -> None:
+        try:
+            with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+                runner.run(self._follow_all(on_ready))
+        except asyncio.CancelledError:
+            self._ended.set_result(None)
         except BaseException as error:
             self._ended.set_exception(error)
         else:
             self._ended.set_result(None)
 
-    async def _feed(self) -> None:
-        try:
-            while self._playing or not (self._closing and self._nothing_to_start()):
-                try:
-                    await self._start_next_or_wait()
-                except OSError as error:
-                    self._halt(error)
-        finally:
-            if self._loaded:
-                await client.close()
-                traffic.stop()
-            with suppress(OSError), self._shared.edit() as board:
-                board.forget(self._worker)
-
-    def _nothing_to_start(self) -> bool:
-        return not self._pending or not self._loaded or self._halted is not None
-
-    async def _start_next_or_wait(self) -> None:
-        if (self._pending or self._playing) and not self._halted and (claim := self._claim()):
-            if not self._loaded:
+    async def _follow_all(self, on_ready: Callable[[Schedule], None]) -> None:
+        self._task = asyncio.current_task()
+        async with asyncio.TaskGroup() as tasks:
+            following = set()
+            for each in self._schedules:
+                task = tasks.create_task(self._follow(each, on_ready))
+                following.add(task)
+                task.add_done_callback(following.discard)
+                task.add_done_callback(lambda _: self.state.notify())
+            await asyncio.sleep(0)  # Each of them queues its first step, in order.
+            self.queue.put_begun_jobs_first()
+            if self.state.throttles:
                 await asyncio.to_thread(client.load)
                 traffic.load()
-                self._loaded = True
-            task = asyncio.create_task(self._record_claimed(*claim))
-            self._playing.add(task)
-            task.add_done_callback(self._playing.discard)
-            await asyncio.sleep(_STAGGER_SECONDS)
-        elif self._playing:
-            await asyncio.wait(self._playing, timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
-        else:
-            await asyncio.sleep(_POLL_SECONDS)
+            try:
+                while following or self.queue.running:
+                    if claimed := self._claim():
+                        tasks.create_task(self._record_claimed(*claimed))
+                        await asyncio.sleep(_STAGGER_SECONDS)
+                    else:
+                        await self.state.wait_for_change(_LOCK_POLL_SECONDS)
+            finally:
+                if self.state.throttles:
+                    await client.close()
+                    traffic.stop()
 
-    def _claim(self) -> tuple[Order, BaseFileLock] | None:
-        with self._shared.edit() as board:
-            if self._calls_made:
-                self._publish(board)
-            in_flight = board.games
-            if len(in_flight) >= board.concurrency:
-                return None
-            helping = self._worker in board.workers or (
-                len(in_flight) >= GAMES_PER_WORKER * len(board.workers)
-            )
-            unaffordable: dict[tuple[str, ...], Order] = {}
-            for id, order in self._pending.copy().items():
-                if id in in_flight or not (helping or id in self._mine_alone):
-                    continue
-                plan = order.plan
-                if refusal(board, order, plan.endpoints) or not plan.needs_recording(self._store):
-                    self._pending.pop(id, None)
-                elif isinstance(plan, Review) and plan.game.needs_recording(self._store):
-                    if plan.game.id not in self._pending and plan.game.id not in in_flight:
-                        self._pending.pop(id, None)  # This run will not finish its game.
-                elif order.is_review and any(not each.is_review for each in unaffordable.values()):
-                    continue  # Games have the first call on the budget.
-                elif (kind := (order.pot, *(e.player for e in plan.endpoints))) in unaffordable:
-                    continue
-                elif not self._is_begun(in_flight, order) and not can_afford_new_pair(board, order):
-                    unaffordable[kind] = order
-                elif lock := self._lock(order):
-                    self._calls_made[order] = Counter()
-                    self._publish(board)
-                    return order, lock
-        return None
-
-    def _publish(self, board: Board) -> None:
-        board.workers[self._worker] = load_of(self._calls_made)
-
-    def _is_begun(self, in_flight: set[str], order: Order) -> bool:
-        return any(plan.id in in_flight for plan in order.pair) or order.pair_is_begun(self._store)
-
-    def _lock(self, order: Order) -> BaseFileLock | None:
-        """None while another run on the same folder is playing the game."""
-        lock = self._store.lock(order.plan.stem)
+    async def _follow(self, opened: OpenSchedule, on_ready: Callable[[Schedule], None]) -> None:
+        step: Wanted | None = opened.step
+        held: list[QueuedJob] = []
         try:
-            lock.acquire()
-        except Timeout:
+            while step:
+                # Added before the last step's are released, so that those in both go on.
+                added = self.queue.add(step, opened.budget)
+                self.queue.release(held)
+                held = added
+                needed = {job.id for job in step.now}
+                for queued in held:
+                    if queued.job.id in needed:
+                        await queued.ended.wait()
+                # In a thread, since a schedule replays jobs while calls are being timed here.
+                step = await asyncio.to_thread(_next_step, opened.steps)
+        finally:
+            self.queue.release(held)
+            on_ready(opened.schedule)
+
+    def _claim(self) -> tuple[QueuedJob, BaseFileLock] | None:
+        try:
+            return self.queue.claim()
+        except OSError as error:
+            self._halt(error)
             return None
-        return lock
 
-    async def _record_claimed(self, order: Order, lock: BaseFileLock) -> None:
-        failure, bought = None, False
+    async def _record_claimed(self, queued: QueuedJob, lock: BaseFileLock) -> None:
         try:
-            bought = order.plan.needs_recording(self._store) and await self._record(order)
-        except _WithdrawnError:
-            pass
+            if queued.job.needs_recording(self._store):  # Another run may just have finished it.
+                await self._record(queued)
+        except NotWantedError:
+            self.queue.pause(queued)
         except OSError as error:
-            self._halt(error)
+            self.queue.end(queued, self._halt(error))
         except GinEvalError as error:
-            failure = str(error)
+            self.queue.end(queued, error)
         except Exception:
-            failure = traceback.format_exc()
-        del self._calls_made[order]
-        try:
-            with self._shared.edit() as board:
-                self._publish(board)
-                board.games_bought += bought and not order.is_review
-                board.reviews_bought += bought and order.is_review
-                if failure and not refusal(board, order, order.plan.endpoints):
-                    board.failed[order.plan.id] = failure
-        except OSError as error:
-            self._halt(error)
+            self.queue.end(queued, UnfinishedError(traceback.format_exc()))
+        else:
+            self.queue.end(queued, None)
         finally:
             lock.release()
 
-    async def _record(self, order: Order) -> bool:
-        """Replay the journal, play on from its end, and seal it. True if any call was made."""
-        plan, bought = order.plan, False
-        path = self._store.journal(plan.stem)
-        journal = await asyncio.to_thread(Journal, path, plan.identity)
-        playback = Playback(path, journal.recording, plan.identity)
+    async def _record(self, queued: QueuedJob) -> None:
+        """Replay the journal, go on from its end, and seal it."""
+        job, bought = queued.job, False
+        path = self._store.journal(job.stem)
+        journal = await asyncio.to_thread(Journal, path, job.identity)
+        playback = Playback(path, journal.recording, job.identity)
 
-        async def ask(request: Request) -> Call:
-            call = await answer(request)
-            # Only now: until it is paid for, the budget must keep room for it.
-            self._calls_made[order][request.endpoint.player] += 1
-            return call
-
-        async def answer(request: Request) -> Call:
+        async def ask(request: Request | Question) -> Call:
             nonlocal bought
             if playback.has_call_for(request):
-                await asyncio.sleep(0)  # Other games' calls are being timed on this loop.
-                return await playback.ask(request)
-            if self._halted:
-                raise UnfinishedError(self._halted)
-            if plan.id not in self._pending:
-                raise _WithdrawnError
-            bought = True
-            return await self._buyer.buy(request, order, journal)
+                await asyncio.sleep(0)  # Other jobs' calls are being timed on this loop.
+                call = await playback.ask(request)
+            elif isinstance(request, Question):
+                call = await _put(request, journal)
+            else:
+                bought = True
+                call = await self._caller.buy(request, queued, journal)
+            # Only now: until it is paid for, the budget must keep room for it.
+            queued.calls_made[request.asker] += 1
+            return call
 
-        if isinstance(plan, Review):
-            await plan.score(await asyncio.to_thread(replay, plan.game, self._store), ask)
-        else:
-            await play(plan, ask)
+        await job.run(ask, self._store)
         playback.finish()
-        await asyncio.to_thread(journal.seal, self._store.cassette(plan.stem))
-        return bought
+        await asyncio.to_thread(journal.seal, self._store.cassette(job.stem))
+        self.recorded[job.unit.noun] += job.size
+        self.bought[job.unit.noun] += job.size * bought
 
-    def _halt(self, error: OSError) -> None:
-        """Buy nothing more, in any worker: it could not be kept."""
-        self._halted = self._halted or (
+    def _halt(self, error: OSError) -> UnfinishedError:
+        """Buy nothing more: it could not be kept."""
+        problem = UnfinishedError(
             f"Recordings cannot be written: {error}. Make room or fix the folder, then run the "
             "same command: it goes on from the last reply on disk."
         )
-        with suppress(OSError), self._shared.edit() as board:
-            board.halted = self._halted
+        self.state.stop(problem)
+        return problem
+
+
+async def _put(question: Question, journal: Journal) -> Call:
+    # Whoever is asked has seen the position, even if no answer ever comes.
+    await asyncio.to_thread(journal.begin)
+    call = await question.answer(question)
+    await asyncio.to_thread(journal.append, call, [])
+    return call
+
+
+def _most_in_flight(models: int) -> int:
+    """The jobs, and the calls, that the limit on open files allows once it is raised."""
+    if os.name != "posix":
+        return _ENOUGH_OPEN_FILES
+    import resource
+
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if allowed == resource.RLIM_INFINITY:
+        return _ENOUGH_OPEN_FILES
+    wanted = _ENOUGH_OPEN_FILES
+    if ceiling != resource.RLIM_INFINITY:
+        wanted = min(wanted, ceiling)
+    if allowed < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
+        allowed = wanted
+    # A lock and a probe's socket, and for each model a socket that stays open between calls.
+    return max((allowed - _FILES_FOR_THE_REST) // (2 + min(models, 4)), 1)

@@ -1,11 +1,8 @@
 """Signs in a player's replies that its settings are wrong, told before a study is paid for."""
 
-from collections import Counter
-
 from gin_eval.cassettes.calls import Call
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import one_line
-from gin_eval.runner.board import Account
 
 _FIRST_REPLIES = 8
 _NEARLY_ALL = 7
@@ -23,39 +20,44 @@ _LIKELY_CAUSES = {
 }
 
 
-def warnings_after(call: Call, endpoint: Endpoint, account: Account) -> list[str]:
-    """Notes the call in its player's account. Each warning is given once for a player."""
-    found = (_cut_by_the_server(call, endpoint, account), _failing_alike(call, endpoint, account))
-    return [warning for warning in found if warning]
+class Symptoms:
+    """Of one player. Each warning is given once."""
 
+    def __init__(self) -> None:
+        self._cut_by_the_server = False
+        self._first_failures: list[str] = []
+        """How each of its first replies failed, with an empty string for one that did not."""
 
-def _cut_by_the_server(call: Call, endpoint: Endpoint, account: Account) -> str | None:
-    cap = endpoint.config.max_completion_tokens or endpoint.config.max_tokens
-    if account.cut_by_the_server or call.finish_reason != "length" or not cap:
-        return None
-    if not 0 < call.tokens.output < cap * _FAR_BELOW_THE_CAP:
-        return None
-    account.cut_by_the_server = True
-    return (
-        f"A reply of {endpoint.player} was cut off at {call.tokens.output:,} tokens, though "
-        f"`max_tokens` allows {cap:,}. The server's own limit cut it, and such replies count as "
-        "truncated. Raise the server's context length or output limit."
-    )
+    def warnings_after(self, call: Call, endpoint: Endpoint) -> list[str]:
+        found = (self._check_length(call, endpoint), self._check_failure(call, endpoint))
+        return [warning for warning in found if warning]
 
+    def _check_length(self, call: Call, endpoint: Endpoint) -> str | None:
+        cap = endpoint.config.max_completion_tokens or endpoint.config.max_tokens
+        if self._cut_by_the_server or call.finish_reason != "length" or not cap:
+            return None
+        if not 0 < call.tokens.output < cap * _FAR_BELOW_THE_CAP:
+            return None
+        self._cut_by_the_server = True
+        return (
+            f"A reply of {endpoint.player} was cut off at {call.tokens.output:,} tokens, though "
+            f"`max_tokens` allows {cap:,}. The server's own limit cut it, and such replies count "
+            "as truncated. Raise the server's context length or output limit."
+        )
 
-def _failing_alike(call: Call, endpoint: Endpoint, account: Account) -> str | None:
-    if len(account.first_failures) >= _FIRST_REPLIES:
-        return None
-    failure = (call.failure or "").partition(":")[0]
-    account.first_failures.append(failure)
-    count = Counter(account.first_failures)[failure]
-    if not failure or count != _NEARLY_ALL:
-        return None
-    sample = f' One was: "{one_line(call.text, ())}"' if call.text else ""
-    cause = _LIKELY_CAUSES.get(failure, "")
-    if failure == "truncated" and account.cut_by_the_server:
-        cause = "The server's own limit is too low."
-    return (
-        f"{count} of the first {len(account.first_failures)} replies of {endpoint.player} failed "
-        f"as `{failure}`, and count against it. {cause}{sample}"
-    )
+    def _check_failure(self, call: Call, endpoint: Endpoint) -> str | None:
+        failures = self._first_failures
+        if len(failures) >= _FIRST_REPLIES:
+            return None
+        failure = (call.failure or "").partition(":")[0]
+        failures.append(failure)
+        if not failure or failures.count(failure) != _NEARLY_ALL:
+            return None
+        sample = f' One was: "{one_line(call.text, ())}"' if call.text else ""
+        cause = _LIKELY_CAUSES.get(failure, "")
+        if failure == "truncated" and self._cut_by_the_server:
+            cause = "The server's own limit is too low."
+        return (
+            f"{_NEARLY_ALL} of the first {len(failures)} replies of {endpoint.player} failed "
+            f"as `{failure}`, and count against it. {cause}{sample}"
+        )

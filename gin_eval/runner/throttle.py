@@ -1,22 +1,23 @@
-"""How fast one model may be called. Times are wall-clock seconds, which all workers share."""
+"""How fast one model may be called. Times are in seconds."""
 
-from pydantic import BaseModel
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 
-from gin_eval.providers.endpoint import Limits
+from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.signs import Kind
 
-_FULL_WINDOW_POLL = 0.02
 _FAULTS_IN_AN_OUTAGE = 3
 # From a server that has never answered, these faults more likely mean a wrong setting.
 _PATIENCE_BEFORE_ANY_ANSWER: dict[Kind, float] = {"connection": 10, "reasoning_only": 0}
 
 
-class Throttle(BaseModel):
+@dataclass
+class Throttle:
     """Spaces calls evenly under the stated limits, and finds unstated ones as TCP does."""
 
     limits: Limits
-    in_flight: dict[str, int] = {}
-    """By worker."""
+    in_flight: int = 0
     window: float | None = None
     """The calls allowed in flight, once the provider has pushed back."""
     narrowed_at: float = 0.0
@@ -27,18 +28,16 @@ class Throttle(BaseModel):
     failing_since: float = 0.0
 
     @property
-    def total_in_flight(self) -> int:
-        return sum(self.in_flight.values())
+    def is_full(self) -> bool:
+        most = min(self.window or math.inf, self.limits.max_in_flight or math.inf)
+        return self.in_flight + 1 > most
 
-    def wait(self, now: float) -> float:
-        """Seconds until it is worth asking again; 0 if a call may go now."""
-        caps = (self.window, self.limits.max_in_flight)
-        full = any(cap is not None and self.total_in_flight + 1 > cap for cap in caps)
-        pacing = max(self.next_request_at, self.next_tokens_at) - now
-        return max(pacing, _FULL_WINDOW_POLL if full else 0.0)
+    def pacing(self, now: float) -> float:
+        """Seconds until the stated rates allow another call."""
+        return max(self.next_request_at - now, self.next_tokens_at - now, 0.0)
 
-    def send(self, worker: str, now: float, tokens: float) -> None:
-        self.in_flight[worker] = self.in_flight.get(worker, 0) + 1
+    def send(self, now: float, tokens: float) -> None:
+        self.in_flight += 1
         if self.limits.requests_per_minute:
             self.next_request_at = now + 60 / self.limits.requests_per_minute
         self.next_tokens_at = now
@@ -47,9 +46,6 @@ class Throttle(BaseModel):
     def count_tokens(self, tokens: float) -> None:
         if self.limits.tokens_per_minute:
             self.next_tokens_at += 60 * tokens / self.limits.tokens_per_minute
-
-    def land(self, worker: str) -> None:
-        self.in_flight[worker] = max(self.in_flight.get(worker, 0) - 1, 0)
 
     def answered(self) -> None:
         self.answers += 1
@@ -60,7 +56,7 @@ class Throttle(BaseModel):
     def narrow(self, sent_at: float, now: float) -> None:
         """Halve the window, once for all the calls that were in flight together."""
         if sent_at > self.narrowed_at:
-            self.window = max(min(self.total_in_flight, self.window or float("inf")) / 2, 1.0)
+            self.window = max(min(self.in_flight, self.window or math.inf) / 2, 1.0)
             self.narrowed_at = now
 
     def pause(self, until: float) -> None:
@@ -76,3 +72,13 @@ class Throttle(BaseModel):
         if not self.answers:
             patience = min(patience, _PATIENCE_BEFORE_ANY_ANSWER.get(kind, patience))
         return self.faults_in_a_row >= _FAULTS_IN_AN_OUTAGE and now - self.failing_since >= patience
+
+
+def throttles_for(endpoints: Iterable[Endpoint]) -> dict[str, Throttle]:
+    """By endpoint key. Players that share a model share the strictest of their limits."""
+    stated: dict[str, dict[str, float]] = {}
+    for endpoint in endpoints:
+        limits = stated.setdefault(endpoint.key, {})
+        for name, value in endpoint.limits.changed().items():
+            limits[name] = min(value, limits.get(name, value))
+    return {key: Throttle(Limits.model_validate(limits)) for key, limits in stated.items()}

@@ -160,7 +160,7 @@ def chi_square(matchups: Sequence[Matchup]) -> ChiSquare | None:
     )
 
 
-class Conclusion(NamedTuple):
+class Finding(NamedTuple):
     sentence: str
     better: str | None = None
     more_pairs: int | None = None
@@ -169,7 +169,7 @@ class Conclusion(NamedTuple):
 
 def _conclude(
     matchup: MatchupGames, holm_p_value: float, matchup_count: int, fakes: Set[str]
-) -> Conclusion:
+) -> Finding:
     found = matchup.evidence.chosen
     players, (low, high) = matchup.players, found.interval
     if found.score < 0.5:
@@ -177,14 +177,14 @@ def _conclude(
     leader, other = (labelled(name, name in fakes) for name in players)
     share = f"{percent(low)} to {percent(high)} of their games"
     if matchup.evidence.shows_a_gap(holm_p_value):
-        return Conclusion(f"{leader} is better than {other}, and would take {share}.", players[0])
+        return Finding(f"{leader} is better than {other}, and would take {share}.", players[0])
     if len(matchup.pairs) == 1 and matchup.repeats:
-        return Conclusion(
+        return Finding(
             f"{leader} and {other} played all {len(matchup.repeats) + 1:,} pairs alike, so they "
             "count as one, and more seeds are unlikely to add evidence."
         )
     if low > 0.5 - SMALLEST_GAP and high < 0.5 + SMALLEST_GAP:
-        return Conclusion(f"{leader} and {other} are close: {leader} would take {share}.")
+        return Finding(f"{leader} and {other} are close: {leader} would take {share}.")
     gap, more = still_needed(found, matchup_count)
     cost = _cost_of(more, matchup)
     price = ""
@@ -192,7 +192,7 @@ def _conclude(
         price = " (cost unknown)"
     elif cost:
         price = f" ({dollars(cost)})"
-    return Conclusion(
+    return Finding(
         f"Too early to say whether {leader} or {other} is better: it would take about "
         f"{counted(more, 'more pair')}{price} if the true split is "
         f"{50 + 100 * gap:.0f} to {50 - 100 * gap:.0f}.",

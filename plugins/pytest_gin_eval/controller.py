@@ -1,166 +1,165 @@
-"""The role that runs once for the whole run: checks before the first call, and the report."""
+"""The role that runs once for the whole run: it has the runner record, and shows the results."""
 
-import shutil
-import time
-from collections.abc import Generator, Sequence
-from contextlib import suppress
-from dataclasses import asdict
-from pathlib import Path
+import os
+import shlex
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import pytest
 
 from gin_eval.common.errors import GinEvalError
-from gin_eval.common.files import private_folder
 from gin_eval.common.naming import printable
-from gin_eval.report.gates import gate_text, write_summary
-from gin_eval.report.output import write_results
+from gin_eval.engine.schedule import Conclusion
+from gin_eval.evalfile.discovery import relative_path
+from gin_eval.report.gates import gate_text
 from gin_eval.report.terminal import leaderboard_text
-from gin_eval.results.records import in_stable_order
-from gin_eval.runner.orders import Order
-from gin_eval.runner.preflight import preflight
-from gin_eval.stats.results import Results
-from pytest_gin_eval import gateways
-from pytest_gin_eval.catalogue import Catalogue, Entry
-from pytest_gin_eval.options import WORKER_INPUT
+from gin_eval.results.models import Results
+from gin_eval.runner.run import Commands, Run, pytest_command, stopping_as_ctrl_c
+from gin_eval.runner.suite import EvalTest, Suite
+from pytest_gin_eval.discovery import named_paths
 from pytest_gin_eval.page import Page
-from pytest_gin_eval.progress import Progress
-from pytest_gin_eval.tally import RunTally
-from pytest_gin_eval.worker import GRACE_SECONDS
+from pytest_gin_eval.worker import CONCLUSION, News
 
 
 class Controller:
-    def __init__(self, config: pytest.Config, catalogue: Catalogue) -> None:
+    def __init__(self, config: pytest.Config, suite: Suite, *listeners: Callable[[News], None]):
         self._config = config
-        self._catalogue = catalogue
-        self._options = catalogue.options
-        self._page = Page(config, Path(self._options.reports))
-        self._tally = RunTally(config, catalogue)
+        self._suite = suite
+        self._listeners = listeners
+        self._page = Page(config, suite.options.own_reports)
+        self._is_estimate = config.getoption("gin_estimate")
         self._prepared = False
-        self._live = False
+        self._run: Run | None = None
         self._results: Results | None = None
-        self._progress: Progress | None = None
-        self._paths_for_workers = gateways.hide_paths_from_xdist(config)
-        if catalogue.study.errors or self._options.estimate:
+        self._unwritten: OSError | None = None
+        self._cleanup = ExitStack()
+        config.add_cleanup(self._cleanup.close)
+        if suite.study.errors or self._is_estimate:
             # Neither needs workers, and without them a collection error stops pytest at once.
             config.option.dist = "no"
         elif not config.option.collectonly:
             self._page.ask_pytest_html()
-            config.pluginmanager.register(self._page, "gin-eval-page")
-
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[WORKER_INPUT] = asdict(self._options)
-        node.workerinput[gateways.WORKER_INPUT] = self._paths_for_workers
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._prepare(ids)
 
-    @pytest.hookimpl(optionalhook=True)
-    def pytest_testnodedown(self, node: Any) -> None:
-        if self._live:
-            with suppress(OSError), self._catalogue.shared.edit() as board:
-                board.forget(node.gateway.id)
-
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         distributed = self._config.pluginmanager.has_plugin("dsession")
         blocked = session.testsfailed and not self._config.option.continue_on_collection_errors
+        self._cleanup.enter_context(stopping_as_ctrl_c())
+        interrupted = False
         try:
             if not (distributed or blocked or self._config.option.collectonly):
                 self._prepare([item.nodeid for item in session.items])
-            if self._options.estimate:
+            if self._is_estimate:
                 session.items = []
             return (yield)
-        except KeyboardInterrupt:
-            if self._live and distributed:
-                self._let_calls_land()
+        except KeyboardInterrupt as stop:
+            # pytest and xdist stop after -x with subclasses of it.
+            interrupted = type(stop) is KeyboardInterrupt or not session.testsfailed
             raise
         finally:
-            if self._progress:
-                self._progress.close()
-            if not self._tally.selected:
-                self._page.withdraw()
+            if self._run:
+                self._run.stop(interrupted=interrupted)
 
     def _prepare(self, nodeids: Sequence[str]) -> None:
         if self._prepared:
             return
         self._prepared = True
-        catalogue = self._catalogue
-        selected = [catalogue.entries[id] for id in nodeids if id in catalogue.entries]
-        if self._options.estimate:
-            self._print_estimate(selected)
-            return
-        orders = [] if self._options.offline else catalogue.orders_to_record(selected)
-        if orders:
-            self._go_live(orders)
-        to_grade = {
-            entry.nodeid
-            for entry in selected
-            if catalogue.is_graded(entry.cases[0].plans[0])
-            and not entry.is_skipped(catalogue.store)
-        }
-        if orders or to_grade:
-            self._progress = Progress(catalogue.shared, len(orders), to_grade)
-            self._config.pluginmanager.register(self._progress, "gin-eval-progress")
-        self._tally.selected = selected
+        tests = [self._suite.tests[id] for id in nodeids if id in self._suite.tests]
+        run = Run(self._suite, tests, self._commands())
+        if self._is_estimate:
+            self._say(*run.estimate())
+        elif tests:
+            try:
+                self._tell({test.id: None for test in run.prepare(self._say)})
+            except (GinEvalError, OSError) as error:
+                raise pytest.UsageError(printable(str(error))) from None
+            # A copy of standard output, since pytest captures the original while a test runs.
+            output = os.fdopen(os.dup(1), "w", errors="backslashreplace")
+            self._run = run
+            run.start(self._tell_ready, self._cleanup.enter_context(output))
 
-    def _print_estimate(self, selected: list[Entry]) -> None:
-        catalogue = self._catalogue
-        self._say(*catalogue.estimate(catalogue.orders_to_record(selected)).lines())
-        skipped = (e for e in selected if e.is_skipped(catalogue.store) and not e.has_person)
-        for label in {entry.file.label: None for entry in skipped}:
-            self._say(f"{label} is opt-in and not counted. Name it to see its estimate.")
+    def _tell_ready(self, test: EvalTest, problems: dict[str, GinEvalError]) -> None:
+        plain = {job: (type(error).__name__, str(error)) for job, error in problems.items()}
+        self._tell({test.id: plain})
 
-    def _go_live(self, orders: list[Order]) -> None:
-        shared = self._catalogue.shared
-        try:
-            checked = preflight(orders, self._catalogue.caps, self._options.concurrency)
-            private_folder(Path(self._options.scratch).parent)
-            shared.create(checked.board)
-        except (GinEvalError, OSError) as error:
-            raise pytest.UsageError(printable(str(error))) from None
-        self._live = True
-        self._tally.warnings += checked.warnings
-        warnings = [*checked.warnings, *self._catalogue.estimate(orders).warnings()]
-        self._say(*(f"Warning: {warning}" for warning in warnings))
+    def _tell(self, news: News) -> None:
+        for listener in self._listeners:
+            listener(news)
 
-    def _let_calls_land(self) -> None:
-        """xdist is about to end its workers, and their calls in flight are already paid for."""
-        with suppress(OSError), self._catalogue.shared.edit() as board:
-            board.stopping = True
-        deadline = time.monotonic() + GRACE_SECONDS
-        while self._catalogue.shared.read().calls_in_flight and time.monotonic() < deadline:
-            time.sleep(0.1)
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self._tally.add(report)
-
-    # First, so that the results are there when pytest-html asks for its summary.
+    # First, so that the progress line is gone before pytest writes its own.
     @pytest.hookimpl(tryfirst=True)
-    def pytest_sessionfinish(self) -> None:
-        if self._tally.selected:
-            board = self._catalogue.shared.read() if self._live else None
-            records = in_stable_order(self._tally.records)
-            self._results = self._tally.results(board)
-            write_results(Path(self._options.reports), records, self._results)
-            write_summary(Path(self._options.reports), self._results.gates)
-            self._page.show(self._results, records)
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if self._run is None or report.nodeid not in self._suite.tests:
+            return
+        # Taken off the report, which pytest keeps until the end.
+        if written := vars(report).pop(CONCLUSION, None):
+            conclusion = Conclusion.model_validate_json(written)
+            self._run.add(report.nodeid, conclusion)
+            self._page.link_games(report.nodeid, conclusion.records)
+        elif report.failed:
+            self._run.add(report.nodeid, Conclusion(left_out=str(report.longrepr)))
+        self._run.note_report(is_last=report.when == "teardown")
+        # Under xdist, the cases in hand would otherwise be bought to their end.
+        session = self._config.pluginmanager.get_plugin("session")
+        if report.failed and session and 0 < self._maxfail <= session.testsfailed + 1:
+            self._run.stop_buying()
 
-    def pytest_unconfigure(self) -> None:
-        shutil.rmtree(self._options.scratch, ignore_errors=True)
+    @property
+    def _maxfail(self) -> int:
+        return int(self._config.getoption("maxfail") or 0)
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self._results:
-            writer = self._config.get_terminal_writer()
+    # Innermost, so that pytest-html has made its page by the end of it, and nothing is printed yet.
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
+        try:
+            if self._run:
+                self._results, records = self._run.finish()
+                self._page.show(self._results, records)
+        except OSError as error:
+            self._unwritten = error
+        try:
+            yield
+            self._page.save()
+        except OSError as error:
+            self._unwritten = self._unwritten or error
+        finally:
+            self._page.close()
+        if self._unwritten and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        writer = self._config.get_terminal_writer()
+        if self._results or self._unwritten:
             terminalreporter.section("gin-eval")
-            writer.write(
-                leaderboard_text(self._results, width=writer.fullwidth, colour=writer.hasmarkup)
-            )
+        if self._results:
+            width, colour = writer.fullwidth, writer.hasmarkup
+            writer.write(leaderboard_text(self._results, width=width, colour=colour))
             for gate in self._results.gates:
                 passed = gate.verdict == "pass"
                 writer.line(f"\n{gate_text(gate)}", green=passed, red=not passed)
+        if self._unwritten:
+            self._say(
+                f"The reports could not be written: {self._unwritten}. The last report is as it "
+                "was. Make room or fix the folder, and run again: recorded replies are free."
+            )
+        elif self._results:
+            self._say(f"Report: {relative_path(self._page.path, os.curdir)}")
+
+    def _commands(self) -> Commands:
+        config, flags = self._config, []
+        if workers := config.getoption("numprocesses", None):
+            flags += ["-n", str(workers)]
+        for name in ("cassettes", "reports"):
+            if folder := config.getoption(f"gin_{name}"):
+                flags.append(f"--gin-{name}={folder}")
+        paths = [relative_path(path, config.invocation_params.dir) for path in named_paths(config)]
+        typed = shlex.join(["pytest", *map(str, config.invocation_params.args)])
+        return Commands(typed, pytest_command(paths, self._suite.options, flags))
 
     def _say(self, *lines: str) -> None:
         if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):

@@ -1,18 +1,17 @@
 """The command-line options. The controller settles them, and hands the result to its workers."""
 
-import os
 import re
-import uuid
 from argparse import ArgumentTypeError
-from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_gin_eval.discovery import eval_files, named_paths, project_root
 
-DEFAULT_RUN = "default"
-DEFAULT_CONCURRENCY = 8
+if TYPE_CHECKING:
+    from gin_eval.runner.suite import RunOptions
+
 WORKER_INPUT = "gin_eval"
 
 
@@ -23,7 +22,7 @@ def add_options(parser: pytest.Parser) -> None:
         "--gin-run",
         metavar="NAME",
         type=_run_name,
-        default=DEFAULT_RUN,
+        default="default",
         help="The set of recordings to use. A new name plays afresh and keeps the old.",
     )
     add("--gin-cassettes", metavar="DIR", help="Where recordings are kept. Default: cassettes.")
@@ -38,8 +37,7 @@ def add_options(parser: pytest.Parser) -> None:
         "--gin-concurrency",
         metavar="N",
         type=_positive,
-        default=DEFAULT_CONCURRENCY,
-        help=f"Games in flight in the whole run, whatever -n is. Default: {DEFAULT_CONCURRENCY}.",
+        help="Games in flight in the whole run, whatever -n is. Default: 8.",
     )
     add(
         "--gin-estimate",
@@ -52,59 +50,38 @@ def add_options(parser: pytest.Parser) -> None:
     parser.addini("gin_eval_paths", "Folders that hold eval files.", "args", default=["evals"])
 
 
-@dataclass(frozen=True)
-class RunOptions:
-    """Only plain values, so that it can travel to workers. Paths are absolute."""
-
-    root: str
-    files: dict[str, str]
-    """Each eval file, with its path as test ids show it."""
-    named: list[str]
-    """The folders and files that were asked for."""
-    on_command_line: bool
-    run: str
-    cassettes: str
-    reports: str
-    """For this run's name."""
-    scratch: str
-    offline: bool
-    budget: float | None
-    concurrency: int
-    estimate: bool
-    shard: tuple[int, int]
-    grade: bool
-    grade_models: bool
-
-    @classmethod
-    def of(cls, config: pytest.Config) -> "RunOptions | None":
-        """None if the command asks for no eval file."""
-        if hasattr(config, "workerinput"):
-            settled = config.workerinput.get(WORKER_INPUT)
-            return cls(**settled) if settled else None
-        named = named_paths(config)
-        if config.getoption("help") or not (files := eval_files(config, named)):
-            if config.getoption("gin_estimate"):
-                raise pytest.UsageError("--gin-estimate needs eval files, as in: pytest evals")
+def run_options(config: pytest.Config) -> "RunOptions | None":
+    """None if the command asks for no eval file, and then gin_eval is not even imported."""
+    if hasattr(config, "workerinput"):
+        if WORKER_INPUT not in config.workerinput:
             return None
-        root, run = project_root(config), config.getoption("gin_run")
-        reports = _folder(config, "reports", root)
-        return cls(
-            root=str(root),
-            files={str(file): Path(os.path.relpath(file, root)).as_posix() for file in files},
-            named=list(map(str, named)),
-            on_command_line=config.args_source == pytest.Config.ArgsSource.ARGS,
-            run=run,
-            cassettes=str(_folder(config, "cassettes", root)),
-            reports=str(reports if run == DEFAULT_RUN else reports / run),
-            scratch=str(reports / ".running" / uuid.uuid4().hex),
-            offline=config.getoption("gin_offline"),
-            budget=config.getoption("gin_budget"),
-            concurrency=config.getoption("gin_concurrency"),
-            estimate=config.getoption("gin_estimate"),
-            shard=config.getoption("gin_shard"),
-            grade=config.getoption("gin_grade"),
-            grade_models=config.getoption("gin_grade_models"),
-        )
+        from gin_eval.runner.suite import RunOptions
+
+        return RunOptions(**config.workerinput[WORKER_INPUT]["options"])
+    named = named_paths(config)
+    files = [] if config.getoption("help") else eval_files(config, named)
+    if not files:
+        if config.getoption("gin_estimate"):
+            raise pytest.UsageError("--gin-estimate needs eval files, as in: pytest evals")
+        return None
+    from gin_eval.evalfile.discovery import relative_path
+    from gin_eval.runner.suite import DEFAULT_CONCURRENCY, Grading, RunOptions
+
+    root, option = project_root(config), config.option
+    on_command_line = config.args_source == pytest.Config.ArgsSource.ARGS
+    grading: Grading = "models" if option.gin_grade_models else "none"
+    return RunOptions(
+        files={str(file): relative_path(file, root) for file in files},
+        named=list(map(str, named)) if on_command_line else [],
+        cassettes=str(_folder(config, "cassettes", root)),
+        reports=str(_folder(config, "reports", root)),
+        run=option.gin_run,
+        offline=option.gin_offline,
+        budget=option.gin_budget,
+        concurrency=option.gin_concurrency or DEFAULT_CONCURRENCY,
+        shard=option.gin_shard,
+        grading="all" if option.gin_grade else grading,
+    )
 
 
 def _folder(config: pytest.Config, name: str, root: Path) -> Path:

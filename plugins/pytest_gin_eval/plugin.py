@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_gin_eval.options import RunOptions, add_options
+from pytest_gin_eval.options import add_options, run_options
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -12,17 +12,22 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 # First, so that pytest-html and xdist see the options that the controller sets.
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
-    options = RunOptions.of(config)
+    options = run_options(config)
     if options is None:
         return
-    from pytest_gin_eval.catalogue import Catalogue
-    from pytest_gin_eval.gateways import restore_paths
+    from gin_eval.runner.suite import Suite
     from pytest_gin_eval.worker import Worker
+    from pytest_gin_eval.xdist import Workers, join_controller
 
-    restore_paths(config)
-    catalogue = Catalogue(options)
-    config.pluginmanager.register(Worker(config, catalogue), "gin-eval-worker")
-    if not hasattr(config, "workerinput"):
-        from pytest_gin_eval.controller import Controller
+    suite = Suite(options)
+    worker = Worker(suite)
+    config.pluginmanager.register(worker, "gin-eval-worker")
+    if hasattr(config, "workerinput"):
+        join_controller(config, worker.inbox.put)
+        return
+    from pytest_gin_eval.controller import Controller
 
-        config.pluginmanager.register(Controller(config, catalogue), "gin-eval-controller")
+    workers = Workers(config, suite)
+    controller = Controller(config, suite, worker.inbox.put, workers.tell)
+    config.pluginmanager.register(workers, "gin-eval-xdist")
+    config.pluginmanager.register(controller, "gin-eval-controller")

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from gin_eval.gate.verdict import Evidence
+from gin_eval.gate.verdict import GateGames
 from gin_eval.results.gate import GateSettings
 from gin_eval.results.records import Conditions
 from tests.builders import matchup_records
@@ -11,7 +11,7 @@ from tests.builders import matchup_records
 def judged(pair, earlier=None, game="rps", **settings):
     """The result of a gate whose seeds all go as `pair` does."""
     settings = GateSettings(candidate="New", **(settings or {"baseline": "Old"}))
-    evidence = Evidence(settings, game, Conditions().set_up(game), datetime.now(UTC))
+    evidence = GateGames(settings, game, Conditions().set_up(game), datetime.now(UTC))
     while not evidence.is_complete:
         evidence.add_seed([pair], [earlier] if earlier else [])
     return evidence.result()

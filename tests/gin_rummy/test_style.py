@@ -8,9 +8,9 @@ from functools import cache
 import pytest
 
 from gin_eval import Decision, Outcome, PlayerSpec, Rng
-from gin_eval.engine.loop import play
-from gin_eval.engine.plan import GamePlan, Table
+from gin_eval.engine.play import GamePlan, play
 from gin_eval.engine.record import record_of, save_game
+from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions, mistakes, style
 from gin_eval.games.gin_rummy.cards import POINTS, cards_in
 from gin_eval.players.bot import BotSpec

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from gin_eval.cassettes import playback
-from gin_eval.engine import plan
+from gin_eval.engine import play as plan
 from gin_eval.fake_provider import Answer
 from gin_eval.judge import job as review
 from gin_eval.providers import config

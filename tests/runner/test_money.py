@@ -14,12 +14,10 @@ def spent(project):
 
 def test_the_budget_holds_across_workers_and_a_second_run_finishes(project, fake):
     project.eval_file(model(fake.url, price=DEAR), SIMPLE, seeds=range(8), budget_usd=1)
-    project.write("conftest.py", "import gin_eval.runner.recorder as r\nr.GAMES_PER_WORKER = 2\n")
     run = project.spawn("evals", "-n", 8, "--gin-budget", 30, "--gin-concurrency", 4, expect=1)
     first, cases = spent(project), project.results()["run"]["cases_counted"]
     assert "The budget of $30 (--gin-budget) is spent" in run.text
     assert re.search(r"\d+ games are still to be played\. Calls: about .* run it again", run.text)
-    (project.root / "conftest.py").unlink()
     project.pytest("evals", "--gin-budget", 1000)
     costs = [call["cost_usd"] for call in project.calls()]
     assert 30 <= first <= 30 + 4 * max(costs)

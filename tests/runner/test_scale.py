@@ -77,7 +77,7 @@ PROGRESS = r"gin-eval: \d/2 games, \d in flight, \d+ calls, \$0\.\d\d, 0 retries
 
 
 def test_progress_in_a_log(project, fake, monkeypatch, capfd):
-    monkeypatch.setattr("pytest_gin_eval.progress._FIRST_LOG_LINE_SECONDS", 0)
+    monkeypatch.setattr("gin_eval.runner.progress._FIRST_LOG_LINE_SECONDS", 0)
     fake.script = lambda request: Answer(delay=0.2)
     project.eval_file(model(fake.url), SIMPLE)
     project.pytest("evals")

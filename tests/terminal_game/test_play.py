@@ -111,7 +111,7 @@ def test_a_whole_game_through_a_terminal_with_breaks(project):
     results = project.results()
     assert results["run"]["cases_counted"] == results["run"]["cases_in_study"] == 2
     verified = project.cli("cassettes", "verify").text
-    assert "1 cassettes are sound" in verified
+    assert "1 cassette is sound" in verified
     assert results["digest"] in verified
 
 
@@ -195,7 +195,7 @@ def test_prune_keeps_a_persons_games_and_verify_checks_them(project, play):
     play("r\n")
     project.eval_file(SIMPLE, PATIENT)
     assert "Deleted 0" in project.cli("cassettes", "prune", "--delete").text
-    assert "1 cassettes are sound" in project.cli("cassettes", "verify").text
+    assert "1 cassette is sound" in project.cli("cassettes", "verify").text
 
     edit_cassette(*project.cassettes(), lambda kept: kept["calls"][0].update(action=None))
     assert "was changed" in project.cli("cassettes", "verify", expect=1).text

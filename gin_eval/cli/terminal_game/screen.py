@@ -9,7 +9,7 @@ from gin_eval.cassettes.calls import Call
 from gin_eval.cassettes.questions import Question
 from gin_eval.cli.terminal_game.typed import read_typed
 from gin_eval.common.naming import printable
-from gin_eval.engine.plan import Table
+from gin_eval.engine.table import Table
 from gin_eval.games.protocol import View
 from gin_eval.players.prompts import Template
 
@@ -44,9 +44,9 @@ class Screen:
             self.say(f"Waiting for {name}...")
         self._waiting = True
 
-    def recall(self, question: Question) -> None:
-        """Note a question that was answered in an earlier sitting."""
-        self._before = question.view
+    def recall(self, view: View) -> None:
+        """Note the last view that was answered, so that the next can say what has changed."""
+        self._before = view
 
     def ask(self, question: Question) -> Call:
         """Blocks until a legal move is typed. Raises LeftError if the person leaves instead."""
@@ -65,6 +65,7 @@ class Screen:
                 continue
             reading = read_typed(game, view, typed)
             if reading.action is not None:
+                self.say(f"You: {game.describe(reading.action)}")
                 return question.answered(typed, reading.action, time.monotonic() - began)
             if typed.lower() in ("q", "quit", "exit"):
                 raise LeftError

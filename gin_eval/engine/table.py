@@ -1,0 +1,80 @@
+"""A game under fixed conditions, and the size of a typical one."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from gin_eval.cassettes.calls import Message
+from gin_eval.common.naming import digest
+from gin_eval.common.randomness import Rng
+from gin_eval.engine.job import Workload
+from gin_eval.games.protocol import Game, RandomBot, View
+from gin_eval.players.conversation import Conversation
+from gin_eval.players.prompts import Prompts
+from gin_eval.providers.endpoint import Endpoint
+from gin_eval.results.records import Conditions
+
+_SAMPLE_GAMES = 6
+_PROMPTS_MEASURED = 50
+# Prompts are dense in symbols and JSON, which take more tokens than prose does.
+_CHARACTERS_PER_TOKEN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A game with its rules and prompts, which any two players can sit down to."""
+
+    game_name: str
+    conditions: Conditions
+    prompts: Prompts
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for tables whose games are comparable."""
+        return digest([self.game_name, self.conditions.model_dump()])
+
+    @cached_property
+    def game(self) -> Game[Any]:
+        return self.conditions.set_up(self.game_name)
+
+    def workload(self, endpoint: Endpoint) -> Workload:
+        """Of one seat in one game, if it lasts as long as the reference bot's do."""
+        by_phase, prompt_tokens = self._typical_game
+        asked = sum(count for phase, count in by_phase.items() if phase not in endpoint.idle_phases)
+        return Workload(asked / (2 * _SAMPLE_GAMES), prompt_tokens + endpoint.added_tokens)
+
+    @cached_property
+    def _typical_game(self) -> tuple[Counter[str], float]:
+        """The decisions in each phase of some sample games, and the tokens of a usual prompt."""
+        views = []
+        for seed in range(_SAMPLE_GAMES):
+            views += _decisions_between_bots(self.game, seed)
+        sizes = []
+        for view in views[:: len(views) // _PROMPTS_MEASURED + 1]:
+            sizes.append(guess_tokens(Conversation(self.game, self.prompts, view).messages))
+        return Counter(view.phase for view in views), fmean(sizes or [0])
+
+
+def guess_tokens(messages: list[Message]) -> float:
+    characters = sum(len(message["content"]) for message in messages)
+    return characters / _CHARACTERS_PER_TOKEN
+
+
+def _decisions_between_bots(game: Game[Any], seed: int) -> list[View]:
+    bot = game.bots.get(game.reference_bot, RandomBot)()
+    policies = [bot.start(Rng("rehearsal", seed, seat)) for seat in (0, 1)]
+    state = game.start(seed)
+    decisions = []
+    while seats := state.to_move():
+        moves = {}
+        for seat in seats:
+            view = state.view(seat)
+            if len(view.legal_actions) == 1:
+                moves[seat] = view.legal_actions[0]
+            else:
+                decisions.append(view)
+                moves[seat] = policies[seat](view)
+        state.play(moves)
+    return decisions

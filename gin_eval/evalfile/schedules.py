@@ -1,0 +1,80 @@
+"""The schedules that an eval file becomes: its cases, and its gate."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations, product
+
+from gin_eval.common.naming import digest, slug
+from gin_eval.common.settings import SettingError, unknown
+from gin_eval.engine.schedule import Case
+from gin_eval.engine.table import Table
+from gin_eval.evalfile.roster import Listed
+from gin_eval.gate.schedule import Gate
+from gin_eval.players.protocol import PlayerSpec
+from gin_eval.results.gate import GateSettings
+
+Pairing = tuple[PlayerSpec, PlayerSpec]
+
+
+def pairings_of(roster: Sequence[Listed]) -> list[Pairing]:
+    """A gauntlet if there are opponents, and otherwise a round robin."""
+    players = [listed.spec for listed in roster if not listed.is_opponent]
+    opponents = [listed.spec for listed in roster if listed.is_opponent]
+    if not opponents and len(players) < 2:
+        raise SettingError("list at least two players, or add `opponents`", "players")
+    if all(listed.spec.is_person for listed in roster):
+        raise SettingError("a person needs a bot or a model to play against", "players")
+    pairings = product(players, opponents) if opponents else combinations(players, 2)
+    # People pick their own opponents, with `gin-eval play`.
+    return [(a, b) for a, b in pairings if not (a.is_person or b.is_person)]
+
+
+def cases_by_seed(
+    pairings: Sequence[Pairing], table: Table, seeds: Sequence[int], mirror: bool, tag: str = ""
+) -> list[list[Case]]:
+    plain = [f"{slug(a.id)}-vs-{slug(b.id)}" for a, b in pairings]
+    uses = Counter(plain)
+    titles = {}
+    for title, (a, b) in zip(plain, pairings, strict=True):
+        # Different ids can give one slug.
+        titles[a.id, b.id] = title if uses[title] == 1 else f"{title}-{digest([a.id, b.id])[:6]}"
+    by_seed = []
+    for seed in seeds:
+        cases = []
+        for a, b in pairings:
+            cases.append(
+                Case(f"{titles[a.id, b.id]}[seed{seed}{tag}]", table, seed, (a, b), mirror)
+            )
+        by_seed.append(cases)
+    return by_seed
+
+
+def read_gate(
+    settings: GateSettings, roster: Sequence[Listed], table: Table, seeds: list[int], mirror: bool
+) -> Gate:
+    candidate = _named(settings.candidate, roster, "candidate")
+    names = {"candidate": candidate.name}
+    if settings.baseline is not None:
+        others = [_named(settings.baseline, roster, "baseline")]
+        names["baseline"], against = others[0].name, others[0].id
+    else:
+        others = [listed.spec for listed in roster if listed.is_opponent]
+        against = str(settings.baseline_run)
+        if not others or not candidate.endpoints():
+            message = "this needs a model as the candidate, and `opponents` for it to play"
+            raise SettingError(message, "gate", "baseline_run")
+    if any(player.is_person for player in (candidate, *others)):
+        raise SettingError("a gate cannot wait for a person to play", "gate")
+    if candidate in others:
+        raise SettingError("the candidate cannot be compared with itself", "gate", "candidate")
+    by_seed = cases_by_seed([(candidate, other) for other in others], table, sorted(seeds), mirror)
+    name = f"gate[{slug(candidate.id)}-vs-{slug(against)}]"
+    return Gate(name, settings.model_copy(update=names), table, by_seed)
+
+
+def _named(name: str, roster: Sequence[Listed], key: str) -> PlayerSpec:
+    specs = [listed.spec for listed in roster]
+    known = {spec.id: spec for spec in specs} | {spec.name: spec for spec in specs}
+    if name not in known:
+        raise SettingError(unknown("player", name, known), "gate", key)
+    return known[name]

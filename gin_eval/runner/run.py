@@ -1,0 +1,233 @@
+"""One run of a suite: it records what is missing, gathers conclusions, and writes the results."""
+
+import platform
+import shlex
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from gin_eval.cassettes.store import DEFAULT_RUN
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.naming import printable
+from gin_eval.common.secrets import environment_secrets, hide
+from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
+from gin_eval.report.gates import write_summary
+from gin_eval.report.output import write_results
+from gin_eval.results.models import Results
+from gin_eval.results.records import GameRecord, in_stable_order
+from gin_eval.results.run_summary import LeftOut, RunSummary
+from gin_eval.runner.budget import Budget, budget_for
+from gin_eval.runner.progress import Progress
+from gin_eval.runner.recorder import OpenSchedule, Recorder, open_schedule
+from gin_eval.runner.suite import EvalTest, RunOptions, Suite
+from gin_eval.stats.results import summarise
+from gin_eval.stats.sweeps import summarise_sweep
+
+if TYPE_CHECKING:
+    from gin_eval.runner.forecast import Forecast
+
+_LIBRARIES = ("gin-eval", "pytest", "pytest-xdist", "litellm", "vcrpy", "scipy")
+
+OnReady = Callable[[EvalTest, dict[str, GinEvalError]], None]
+"""Told that a test can conclude, and by job id why any of its jobs could not be recorded."""
+
+
+class Commands(NamedTuple):
+    """For the report."""
+
+    run: str
+    """What was run."""
+    whole: str
+    """What gives the whole study."""
+
+
+class Run:
+    def __init__(self, suite: Suite, tests: Sequence[EvalTest], commands: Commands) -> None:
+        """`tests` are those of the suite that were selected."""
+        self._suite = suite
+        self._options = suite.options
+        self._tests = tests
+        self._commands = commands
+        self._started = time.time()
+        self._replayer = Replayer(suite.store)
+        self._budgets: dict[str, Budget] = {}
+        self._recorder: Recorder | None = None
+        self._progress: Progress | None = None
+        self._output: TextIO | None = None
+        self._live: dict[Schedule, EvalTest] = {}
+        self._conclusions: dict[str, Conclusion] = {}
+
+    def estimate(self) -> list[str]:
+        lines = self._forecast(self._open(self._tests)).lines()
+        for label in dict.fromkeys(test.file.label for test in self._tests if _is_opt_in(test)):
+            lines.append(f"{label} is opt-in and not counted. Name it to see its estimate.")
+        return lines
+
+    def prepare(self, say: Callable[[str], None]) -> list[EvalTest]:
+        """The tests that must wait for recordings. Raises GinEvalError if none can be made."""
+        self._suite.store.check_run_name()
+        opened = [] if self._options.offline else self._open(self._tests)
+        if not opened:
+            return []
+        self._recorder = Recorder(opened, self._replayer, self._options.concurrency)
+        for warning in [*self._recorder.state.warnings, *self._forecast(opened).warnings()]:
+            say(printable(f"Warning: {warning}"))
+        tests = {test.schedule: test for test in self._tests}
+        self._live = {each.schedule: tests[each.schedule] for each in opened}
+        return list(self._live.values())
+
+    def start(self, on_ready: OnReady, output: TextIO) -> None:
+        """Record in the background, and show progress on `output`."""
+        self._output = output
+        to_grade = 0 if self._options.grading == "none" else len(self._tests)
+        if self._recorder or to_grade:
+            self._progress = Progress(output, self._recorder, to_grade)
+        if self._recorder:
+            self._recorder.start(lambda each: on_ready(self._live[each], self._problems_of(each)))
+
+    def stop(self, *, interrupted: bool = False) -> None:
+        """Buy nothing more, and wait for the replies that are paid for."""
+        try:
+            if self._recorder and self._output:
+                self._recorder.close(self._say, interrupted=interrupted)
+        finally:
+            if self._progress:
+                self._progress.close()
+
+    def stop_buying(self) -> None:
+        if self._recorder:
+            self._recorder.stop_buying()
+
+    def note_report(self, *, is_last: bool) -> None:
+        """Something is about to be printed of a test. After its last report it has ended."""
+        if self._progress:
+            self._progress.tests_done += is_last
+            self._progress.clear()
+
+    def add(self, test_id: str, conclusion: Conclusion) -> None:
+        self._conclusions[test_id] = conclusion
+
+    def finish(self) -> tuple[Results, list[GameRecord]]:
+        """Write all the results but the page."""
+        records, gates, sweeps = [], [], []
+        for _, conclusion in sorted(self._conclusions.items()):
+            records += conclusion.records
+            if conclusion.gate:
+                gates.append(conclusion.gate)
+        records = in_stable_order(records)
+        for file in self._suite.study.files.values():
+            for setting, cells in file.sweep.charts(self._suite.store):
+                if sweep := summarise_sweep(setting, cells, records):
+                    sweeps.append(sweep)
+        results = summarise(records, self._summary(records))
+        results = results.model_copy(update={"gates": gates, "sweeps": sweeps})
+        write_results(self._options.own_reports, records, results)
+        write_summary(self._options.own_reports, results.gates)
+        return results, records
+
+    def _open(self, tests: Sequence[EvalTest]) -> list[OpenSchedule]:
+        opened = []
+        for test in tests:
+            if test.skip_reason:
+                continue
+            budget = budget_for(self._options.budget, test.file.budget_usd, test.file.label)
+            budget = self._budgets.setdefault(budget.name, budget)
+            if each := open_schedule(test.schedule, budget, self._replayer):
+                opened.append(each)
+        return opened
+
+    def _forecast(self, opened: list[OpenSchedule]) -> "Forecast":
+        from gin_eval.runner.forecast import Forecast  # A replay never needs it, or NumPy for it.
+
+        return Forecast(opened, self._suite.study, self._suite.store, self._options.concurrency)
+
+    def _problems_of(self, schedule: Schedule) -> dict[str, GinEvalError]:
+        problems = self._replayer.problems
+        if not problems:
+            return {}
+        return {job.id: problems[job.id] for job in schedule.jobs() if job.id in problems}
+
+    def _say(self, line: str) -> None:
+        print(f"\n{line}", file=self._output, flush=True)
+
+    def _summary(self, records: list[GameRecord]) -> RunSummary:
+        recorder = self._recorder
+        games_live = recorder.bought["game"] if recorder else 0
+        with_models = sum(bool(record.played_at) for record in records)
+        versions = {name: version(name) for name in _LIBRARIES}
+        left_out = []
+        for id, conclusion in sorted(self._conclusions.items()):
+            if conclusion.left_out:
+                left_out.append(LeftOut(case=id, reason=conclusion.left_out))
+        return RunSummary(
+            name=self._options.run,
+            started_at=datetime.fromtimestamp(self._started, UTC).isoformat(timespec="seconds"),
+            seconds=round(time.time() - self._started, 1),
+            host=platform.node(),
+            versions={"python": platform.python_version(), **versions},
+            command=self._command,
+            whole_command=self._commands.whole,
+            replay_command=f"{self._commands.whole} --gin-offline",
+            new_spending_usd=recorder.state.spent if recorder else 0.0,
+            games_replayed=max(with_models - games_live, 0),
+            games_live=games_live,
+            cases_in_study=self._suite.count_planned_tests(),
+            cases_counted=len(self._conclusions) - len(left_out),
+            left_out=left_out,
+            warnings=self._warnings(),
+        )
+
+    @property
+    def _command(self) -> str:
+        return hide(self._commands.run, environment_secrets())
+
+    def _warnings(self) -> list[str]:
+        warnings = self._recorder.state.closing_warnings() if self._recorder else []
+        warnings += self._suite.study.warnings
+        for _, conclusion in sorted(self._conclusions.items()):
+            warnings += conclusion.warnings
+        unfinished = []
+        for test in self._live.values():
+            if test.id not in self._conclusions or self._conclusions[test.id].left_out:
+                unfinished.append(test)
+        if opened := self._open(unfinished):
+            left = self._forecast(opened).summary()
+            warnings.append(
+                f"The run stopped early. {left} To go on, run it again: {self._command}"
+            )
+        return list(dict.fromkeys(warnings))
+
+
+def _is_opt_in(test: EvalTest) -> bool:
+    return bool(test.skip_reason) and not test.schedule.by_hand
+
+
+def pytest_command(paths: Sequence[str], options: RunOptions, flags: Sequence[str]) -> str:
+    """The command that runs these eval files with these recordings."""
+    words = ["pytest", *paths, *flags]
+    if options.run != DEFAULT_RUN:
+        words.append(f"--gin-run={options.run}")
+    if options.grading != "none":
+        words.append("--gin-grade" if options.grading == "all" else "--gin-grade-models")
+    return shlex.join(words)
+
+
+@contextmanager
+def stopping_as_ctrl_c() -> Iterator[None]:
+    """CI cancels a job with SIGTERM, and a terminal that is closed sends SIGHUP."""
+    before = {}
+    if threading.current_thread() is threading.main_thread():
+        for each in signal.Signals:
+            # One that is ignored, as under nohup, or that the program handles, stays so.
+            if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
+                before[each] = signal.signal(each, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)

@@ -1,0 +1,131 @@
+"""What all the jobs of a live run share, and the checks that are made before its first call."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from gin_eval.common.errors import BudgetSpentError, GinEvalError, UnfinishedError
+from gin_eval.engine.job import Job
+from gin_eval.providers.client import missing_variables
+from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.prices import reports_cost
+from gin_eval.runner.budget import Account, Budget, dearest_call, unknown_price
+from gin_eval.runner.throttle import Throttle, throttles_for
+
+
+class SharedState:
+    """Only the recorder's event loop changes it, so it needs no lock. Other threads may read."""
+
+    def __init__(self, purchases: Sequence[tuple[Job[Any], Budget]]) -> None:
+        """Raises GinEvalError if a key is missing, or a budget of the user's cannot be kept."""
+        endpoints: dict[str, Endpoint] = {}
+        for job, _ in purchases:
+            for endpoint in job.endpoints:
+                endpoints[endpoint.player] = endpoint
+        _require_variables(list(endpoints.values()))
+
+        self.budgets = list(dict.fromkeys(budget for _, budget in purchases))
+        self.throttles: dict[str, Throttle] = throttles_for(endpoints.values())
+        """By endpoint key."""
+        self.accounts: dict[str, Account] = {}
+        """By player."""
+        self.stopped_players: dict[str, str] = {}
+        """Why no more calls are made for each."""
+        self.stop_reason: UnfinishedError | None = None
+        """Why no more calls are made at all."""
+        self.warnings: list[str] = []
+        """Shown as soon as they arise, and kept in the run's results."""
+        self.retries = 0
+        self.uncaptured = 0
+        """Replies whose HTTP traffic vcrpy did not see."""
+        self._changed = asyncio.Event()
+        for job, budget in purchases:
+            for endpoint in job.endpoints:
+                self._admit(endpoint, job, budget)
+
+    @property
+    def calls_in_flight(self) -> int:
+        return sum(throttle.in_flight for throttle in self.throttles.values())
+
+    @property
+    def spent(self) -> float | None:
+        """None once a call has been made at an unknown price."""
+        if any(account.cost_unknown for account in self.accounts.values()):
+            return None
+        return round(sum(budget.spent for budget in self.budgets), 10)
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+
+    def stop(self, reason: UnfinishedError) -> None:
+        self.stop_reason = self.stop_reason or reason
+        self.notify()
+
+    def refusal(
+        self, job: Job[Any], budget: Budget, asking: Sequence[Endpoint]
+    ) -> UnfinishedError | None:
+        """Why, for the rest of this run, these endpoints cannot be asked in this job."""
+        for endpoint in job.endpoints:
+            # Any of them, since the other's replies alone would not finish the job.
+            if endpoint.player in self.stopped_players:
+                return UnfinishedError(self.stopped_players[endpoint.player])
+        if self.stop_reason:
+            return self.stop_reason
+        if budget.left <= 0 and self.cost_money(asking):
+            return BudgetSpentError(
+                f"The budget of ${budget.cap:g} ({budget.name}) is spent. Every reply so far is "
+                "kept: run the same command again to go on, or raise the cap with --gin-budget USD."
+            )
+        return None
+
+    def cost_money(self, endpoints: Sequence[Endpoint]) -> bool:
+        return any(self.accounts[endpoint.player].costs_money for endpoint in endpoints)
+
+    def notify(self) -> None:
+        """Wake all that wait: a call has ended, or a job has come or gone."""
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    async def wait_for_change(self, at_most_seconds: float | None) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(at_most_seconds):
+                await self._changed.wait()
+
+    def closing_warnings(self) -> list[str]:
+        warnings = list(self.warnings)
+        presumed = sum(budget.presumed for budget in self.budgets)
+        if round(presumed, 2):
+            warnings.append(
+                "Some calls gave no usage, and the provider may still bill them. They took about "
+                f"${presumed:,.2f} from the budget, which is not in the spending shown."
+            )
+        if self.uncaptured:
+            warnings.append(
+                f"vcrpy did not see the HTTP traffic of {self.uncaptured} replies. They are "
+                "recorded and replay in gin-eval, but not in stock vcrpy."
+            )
+        return warnings
+
+    def _admit(self, endpoint: Endpoint, job: Job[Any], budget: Budget) -> None:
+        if endpoint.player not in self.accounts:
+            dearest = dearest_call(endpoint, job.workload(endpoint).prompt_tokens)
+            self.accounts[endpoint.player] = Account(dearest, reports_cost(endpoint.config))
+        account = self.accounts[endpoint.player]
+        if account.dearest_call is not None or account.reports_cost:
+            return
+        if budget.is_users_own:
+            raise GinEvalError(unknown_price(endpoint, budget))
+        self.warn(unknown_price(endpoint, budget))
+
+
+def _require_variables(endpoints: list[Endpoint]) -> None:
+    lines = []
+    for endpoint in endpoints:
+        if missing := missing_variables(endpoint.config):
+            lines.append(f"  {endpoint.player} needs {', '.join(missing)}")
+    if lines:
+        problem = "Replies are still to be bought, and environment variables are unset:"
+        advice = "Set them, or leave those players' cases out with -k. No call was made."
+        raise GinEvalError("\n".join([problem, *lines, advice]))

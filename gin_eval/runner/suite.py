@@ -1,0 +1,131 @@
+"""A run's options, and its tests. Every process of a run builds the same suite from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
+from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
+from gin_eval.common.errors import GinEvalError
+from gin_eval.engine.grading import graded
+from gin_eval.engine.play import PlayedGame
+from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
+from gin_eval.evalfile.people import with_people
+from gin_eval.evalfile.study import EvalFile, load_study
+from gin_eval.judge.job import Judged, Review
+
+DEFAULT_CONCURRENCY = 8
+
+Grading = Literal["none", "models", "all"]
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Only plain values, so that it can travel to other processes. Paths are absolute."""
+
+    files: dict[str, str]
+    """Each eval file, with its path as test ids show it."""
+    named: list[str]
+    """The folders and files that were asked for by name, which an opt-in file must be."""
+    cassettes: str
+    reports: str
+    """Of all runs."""
+    run: str = DEFAULT_RUN
+    offline: bool = False
+    budget: float | None = None
+    concurrency: int = DEFAULT_CONCURRENCY
+    shard: tuple[int, int] = (1, 1)
+    grading: Grading = "none"
+
+    @property
+    def own_reports(self) -> Path:
+        return Path(self.reports) if self.run == DEFAULT_RUN else Path(self.reports, self.run)
+
+
+@dataclass(frozen=True, eq=False)
+class EvalTest:
+    file: EvalFile
+    schedule: Schedule
+    skip_reason: str | None
+
+    @property
+    def id(self) -> str:
+        return f"{self.file.label}::{self.schedule.name}"
+
+
+class Suite:
+    def __init__(self, options: RunOptions) -> None:
+        self.options = options
+        self.store = CassetteStore(Path(options.cassettes), options.run)
+        labels = {Path(path): label for path, label in options.files.items()}
+        self.study = with_people(load_study(labels), self.store)
+        # A game that two files share has one record, so it has its judge's scores in both.
+        self._reviews: dict[PurePosixPath, list[Review]] = {}
+        self._judging_asked_for: set[PurePosixPath] = set()
+        for path, file in self.study.files.items():
+            for plan, reviews in file.reviews().items():
+                self._reviews[plan.stem] = reviews
+                if self._is_asked_for(path, file):
+                    self._judging_asked_for.add(plan.stem)
+        self.by_file: dict[Path, list[EvalTest]] = {}
+        self.tests: dict[str, EvalTest] = {}
+        """By id."""
+        for path, file in self.study.files.items():
+            self.by_file[path] = [self._test(path, file, each) for each in file.schedules]
+            self.tests |= {test.id: test for test in self.by_file[path]}
+
+    def conclude(self, test: EvalTest, problems: Mapping[str, GinEvalError]) -> Conclusion:
+        """Replay a test, and write its move logs. `problems` are the recorder's, by job id."""
+        reports = self.options.own_reports
+        replayer = Replayer(self.store, dict(problems), reports, [partial(self._graded, reports)])
+        return test.schedule.conclude(replayer)
+
+    def in_other_shards(self) -> set[str]:
+        """Test ids. Tests that share jobs stay together, so that no two shards buy the same."""
+        index, count = self.options.shard
+        if count == 1:
+            return set()
+        jobs = {id: test.schedule.jobs() for id, test in self.tests.items()}
+        group_of_job: dict[str, str] = {}
+        group_of_test: dict[str, str] = {}
+        # The largest come first, since each may hold the jobs of many smaller ones.
+        for id in sorted(jobs, key=lambda id: -len(jobs[id])):
+            shared = [group_of_job[job.id] for job in jobs[id] if job.id in group_of_job]
+            group_of_test[id] = shared[0] if shared else id
+            for job in jobs[id]:
+                group_of_job.setdefault(job.id, group_of_test[id])
+        # Those that cost money are dealt out first, so that each shard gets its share of them.
+        by_cost = sorted(group_of_test, key=lambda id: not any(j.endpoints for j in jobs[id]))
+        groups = list(dict.fromkeys(group_of_test[id] for id in by_cost))
+        mine = set(groups[index - 1 :: count])
+        return {id for id, group in group_of_test.items() if group not in mine}
+
+    def count_planned_tests(self) -> int:
+        """An opt-in file that nobody has begun is no gap in a study, nor is a game left to play."""
+        count = 0
+        for tests in self.by_file.values():
+            planned = [test for test in tests if not test.schedule.by_hand]
+            if not all(test.skip_reason for test in planned):
+                count += len(planned)
+            count += sum(bool(test.schedule.by_hand) and not test.skip_reason for test in tests)
+        return count
+
+    def _is_asked_for(self, path: Path, file: EvalFile) -> bool:
+        return not file.opt_in or str(path) in self.options.named
+
+    def _test(self, path: Path, file: EvalFile, schedule: Schedule) -> EvalTest:
+        skip_reason = schedule.by_hand
+        if not skip_reason and not self._is_asked_for(path, file):
+            skip_reason = f"opt-in and not recorded: name {file.label} to play it"
+        if skip_reason and schedule.is_recorded(self.store):
+            skip_reason = None
+        if self._reviews:
+            schedule = Judged(schedule, self._reviews, self._judging_asked_for)
+        return EvalTest(file, schedule, skip_reason)
+
+    def _graded(self, reports: Path, played: PlayedGame) -> PlayedGame:
+        grading = self.options.grading
+        if grading == "all" or (grading == "models" and played.plan.is_recorded):
+            return graded(played, reports)
+        return played
