@@ -114,7 +114,7 @@ def _log_lines(played: PlayedGame) -> Iterator[dict[str, Any]]:
             "words": None if move.action is None else game.describe(move.action),
             "forced": len(view.legal_actions) == 1,
             "given_up": move.decision.given_up,
-            "attempts": _attempts(move.decision),
+            "attempts": attempts_of(move.decision),
         }
         if calls:
             line["prompt"] = calls[0].sent[-1]["content"]
@@ -135,7 +135,8 @@ def _vote(game: Game[Any], vote: Vote) -> dict[str, Any]:
     return {"player": vote.player, "action": action, "words": words}
 
 
-def _attempts(decision: Decision) -> list[dict[str, Any]]:
+def attempts_of(decision: Decision) -> list[dict[str, Any]]:
+    """Each call of a decision, as a move log holds it."""
     askers = [vote.player for vote in decision.votes for _ in vote.decision.calls]
     attempts = []
     for call, asker in zip_longest(decision.calls, askers):
