@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
+from gin_eval.cassettes.calls import Call
 from gin_eval.cassettes.format import Identity, Recording, read_cassette
 from gin_eval.cassettes.playback import Playback
 from gin_eval.cassettes.questions import Ask
@@ -80,6 +81,10 @@ class Job(ABC, Generic[Result]):
     def is_recorded(self) -> bool:
         """It has a cassette once it is done. A game between bots is played again instead."""
         return True
+
+    def inherited_calls(self, store: CassetteStore) -> Sequence[Call]:
+        """Calls that another recording already paid for, and that answer this job too."""
+        return ()
 
     def needs_recording(self, store: CassetteStore) -> bool:
         return self.is_recorded and not store.has_cassette(self.stem)

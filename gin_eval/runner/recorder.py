@@ -223,7 +223,7 @@ class Recorder:
         """Replay the journal, go on from its end, and seal it."""
         job, bought = queued.job, False
         path = self._store.journal(job.stem)
-        journal = await asyncio.to_thread(Journal, path, job.identity)
+        journal = await asyncio.to_thread(self._open_journal, job)
         playback = Playback(path, journal.recording, job.identity)
 
         async def ask(request: Request | Question) -> Call:
@@ -245,6 +245,16 @@ class Recorder:
         await asyncio.to_thread(journal.seal, self._store.cassette(job.stem))
         self.recorded[job.unit.noun] += job.size
         self.bought[job.unit.noun] += job.size * bought
+
+    def _open_journal(self, job: Job[Any]) -> Journal:
+        path = self._store.journal(job.stem)
+        journal = Journal(path, job.identity)
+        if journal.recording.calls:
+            return journal
+        for call in job.inherited_calls(self._store):
+            journal.append(call, [])
+        # Opened again, since a journal's `recording` is what it held at its opening.
+        return Journal(path, job.identity)
 
     def _halt(self, error: OSError) -> UnfinishedError:
         """Buy nothing more: it could not be kept."""
