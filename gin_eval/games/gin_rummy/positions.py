@@ -45,9 +45,11 @@ _EXCHANGES = [
 
 
 def block(game: Game[GinView], seed: int, index: int, size: int) -> list[Position]:
+    offered = sampling.candidates(game, _CAST, seed, index, size, _promise)
+    tested = skills.tested([c.view for c in offered], [c.losses for c in offered])
     wanted = []
-    for candidate in sampling.candidates(game, _CAST, seed, index, size, _promise):
-        candidate = candidate._replace(skills=skills.tested(candidate.view, candidate.losses))
+    for candidate, passing in zip(offered, tested, strict=True):
+        candidate = candidate._replace(skills=passing)
         wanted.append((candidate, _want(candidate)))
     # The draw is even along the list, so this order gives each block its share of each kind.
     wanted.sort(key=lambda pair: (pair[0].view.phase, pair[1]))

@@ -15,6 +15,9 @@ from gin_eval.games.gin_rummy.rules import Rules
 from gin_eval.games.gin_rummy.view import GinView, discards_shown
 from gin_eval.games.protocol import Skill, Step
 
+Passing = dict[str, tuple[int, ...]]
+"""For each skill that a position tests, the places of the actions that pass."""
+
 CLEAR = 3
 """The points that a failing draw, or a broken meld, must lose."""
 CLEAR_KNOCK = 6
@@ -95,8 +98,21 @@ def skills_under(rules: Rules, history_level: str) -> list[Skill]:
     return skills
 
 
-def tested(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ...]]:
-    """For each skill that the position tests, the places of the actions that pass."""
+def tested(views: Sequence[GinView], all_losses: Sequence[Sequence[float]]) -> list[Passing]:
+    """The skills that each position tests. Many at once are quicker than one by one."""
+    found = [_by_phase(view, losses) for view, losses in zip(views, all_losses, strict=True)]
+    # Feeding tests nothing where a player would avoid it without reading the history.
+    rows = [row for row, passing in enumerate(found) if AVOIDS_FEEDING.key in passing]
+    blind = action_values([views[row]._replace(history_level="none") for row in rows])
+    for row, values in zip(rows, blind, strict=True):
+        safe = found[row][AVOIDS_FEEDING.key]
+        feeding = [value for place, value in enumerate(values) if place not in safe]
+        if max(values) - max(feeding) > NEARLY_BEST:
+            del found[row][AVOIDS_FEEDING.key]
+    return found
+
+
+def _by_phase(view: GinView, losses: Sequence[float]) -> Passing:
     match view.phase:
         case "opening" | "draw":
             return _drawing(view, losses)
@@ -134,7 +150,7 @@ def _wanted(view: GinView) -> int:
     return wanted
 
 
-def _drawing(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ...]]:
+def _drawing(view: GinView, losses: Sequence[float]) -> Passing:
     take = view.legal_actions.index(
         actions.ACCEPT if view.phase == "opening" else actions.DRAW_DISCARD
     )
@@ -144,7 +160,7 @@ def _drawing(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ...
     return {LEAVES.key: (leave,)} if losses[take] >= CLEAR else {}
 
 
-def _discarding(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ...]]:
+def _discarding(view: GinView, losses: Sequence[float]) -> Passing:
     cards = cards_in(discardable(view))
     left = [deadwood(view.hand ^ 1 << card) for card in cards]
     before = deadwood(view.hand)
@@ -161,19 +177,10 @@ def _discarding(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, 
         failing = [loss for loss, passed in zip(losses, passes, strict=True) if not passed]
         if failing and min(failing) >= margin:
             found[skill.key] = tuple(place for place, passed in enumerate(passes) if passed)
-    if AVOIDS_FEEDING.key in found and _shows_without_history(view, found[AVOIDS_FEEDING.key]):
-        del found[AVOIDS_FEEDING.key]
     return found
 
 
-def _shows_without_history(view: GinView, safe: Sequence[int]) -> bool:
-    """If so, a player would pass without reading the history."""
-    (values,) = action_values([view._replace(history_level="none")])
-    feeding = [value for place, value in enumerate(values) if place not in safe]
-    return max(values) - max(feeding) > NEARLY_BEST
-
-
-def _knocking(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ...]]:
+def _knocking(view: GinView, losses: Sequence[float]) -> Passing:
     wait = view.legal_actions.index(actions.PASS)
     certain = worst_mistake(Step(view.seat, view, actions.PASS)) is not None
     if not view.deadwood:
@@ -181,7 +188,7 @@ def _knocking(view: GinView, losses: Sequence[float]) -> dict[str, tuple[int, ..
     return {KNOCKS.key: (1 - wait,)} if certain or losses[wait] >= CLEAR_KNOCK else {}
 
 
-def _laying_off(view: GinView) -> dict[str, tuple[int, ...]]:
+def _laying_off(view: GinView) -> Passing:
     sound = []
     for place, action in enumerate(view.legal_actions):
         if worst_mistake(Step(view.seat, view, action)) is None:

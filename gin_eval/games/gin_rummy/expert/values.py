@@ -66,7 +66,7 @@ def _values(view: GinView, outlook: Outlook) -> list[float]:
                 worth[others] = worth[others].clip(None, worth[line] - _LEAST_COST_OF_DELAY)
     values = np.full(len(view.legal_actions), -np.inf)
     np.maximum.at(values, outlook.action, worth)
-    return values.tolist()
+    return [float(value) for value in values]
 
 
 def _gin_value(view: GinView, chances: Floats, big: bool) -> float:
