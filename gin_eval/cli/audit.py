@@ -19,11 +19,12 @@ from gin_eval.judge.job import Review
 from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.prompts import built_in_prompts, prompt_versions
 from gin_eval.players.registry import player_spec
+from gin_eval.positions.block import Block
 from gin_eval.results.records import Conditions
 
 
-def plan_from(identity: Identity) -> GamePlan | Review | None:
-    """The game or review that an identity describes. None if it needs a user's own templates."""
+def plan_from(identity: Identity) -> Job[Any] | None:
+    """The job that an identity describes. None if it needs a user's own templates."""
     game = game_type(identity["game"])
     conditions = Conditions.model_validate(identity)
     versions = {f"v{version}": version for version in prompt_versions(game)}
@@ -31,7 +32,11 @@ def plan_from(identity: Identity) -> GamePlan | Review | None:
         return None
     prompts = built_in_prompts(game, versions[conditions.prompts])
     table = Table(identity["game"], conditions, prompts)
-    first, second = (player_spec({"name": seat["id"], **seat}) for seat in identity["seats"])
+    players = [player_spec({"name": seat["id"], **seat}) for seat in identity["seats"]]
+    if "positions" in identity:
+        block, count = identity["positions"]["block"], identity["positions"]["count"]
+        return Block(table, identity["seed"], block, count, players[0])
+    first, second = players
     plan = GamePlan(table, identity["seed"], (first, second))
     if "judge" in identity:
         return Review(plan, identity["judged_seat"], JudgeSpec.model_validate(identity["judge"]))

@@ -21,6 +21,7 @@ from gin_eval.engine.record import record_of, save_game
 from gin_eval.engine.table import Table
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.results.gate import GateResult
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord
 
 Result = TypeVar("Result")
@@ -80,6 +81,7 @@ class Conclusion(BaseModel):
     """What a schedule adds to the run's results."""
 
     records: list[GameRecord] = []
+    answers: list[Answer] = []
     gate: GateResult | None = None
     failure: str | None = None
     """Why the test fails, although its results count."""

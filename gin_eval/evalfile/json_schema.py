@@ -47,6 +47,7 @@ def _schema() -> Schema:
     file = definitions.pop("FileSchema")
     keys = file["properties"]
     keys["game"]["enum"] = list(rules)
+    file["anyOf"] = [{"required": ["seeds"]}, {"required": ["positions"]}]
     keys["seeds"] = {"anyOf": [keys["seeds"], refs[SeedRange]]}
     keys["player0"] = keys["player1"] = PLAYER
     keys["players"] = keys["opponents"] = _or_empty({"type": "array", "items": PLAYER})

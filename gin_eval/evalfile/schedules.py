@@ -1,4 +1,4 @@
-"""The schedules that an eval file becomes: its cases, and its gate."""
+"""The schedules that an eval file becomes: its cases of games and of positions, and its gate."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +9,11 @@ from gin_eval.common.settings import SettingError, unknown
 from gin_eval.engine.schedule import Case
 from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Listed
+from gin_eval.evalfile.schema import PositionsSchema
 from gin_eval.gate.schedule import Gate
 from gin_eval.players.protocol import PlayerSpec
+from gin_eval.positions.block import BlockCase, blocks_of
+from gin_eval.positions.sets import has_positions
 from gin_eval.results.gate import GateSettings
 
 Pairing = tuple[PlayerSpec, PlayerSpec]
@@ -47,6 +50,25 @@ def cases_by_seed(
             )
         by_seed.append(cases)
     return by_seed
+
+
+def block_cases(
+    players: Sequence[PlayerSpec], table: Table, positions: PositionsSchema, tag: str = ""
+) -> list[BlockCase]:
+    """Block by block, so that a run which stops early has asked all players alike."""
+    if not has_positions(table.game):
+        message = f"{table.game.title} has no positions, since it does not value its actions"
+        raise SettingError(message, "positions")
+    uses = Counter(slug(player.id) for player in players)
+    cases = []
+    for player in players:
+        title = slug(player.id)
+        if uses[title] > 1:
+            title += f"-{digest(player.id)[:6]}"
+        for block in blocks_of(table, positions.seed, positions.count, player):
+            name = f"{title}-positions[seed{positions.seed}-{block.span}{tag}]"
+            cases.append(BlockCase(name, block, with_reference=player is players[0]))
+    return sorted(cases, key=lambda case: case.block.index)
 
 
 def read_gate(

@@ -13,6 +13,7 @@ from gin_eval.results.records import DEFAULT_HISTORY_LEVEL
 
 MAX_PLAYERS = 100
 MAX_SEEDS = 100_000
+MAX_POSITIONS = 100_000
 MAX_CASES = 200_000
 MAX_SWEPT_VALUES = 20
 DEFAULT_GAME = "gin_rummy"
@@ -25,6 +26,13 @@ Seed = Annotated[int, Field(ge=0, lt=2**53)]
 class SeedRange(Settings):
     start: Seed = 1
     count: int = Field(ge=1, le=MAX_SEEDS)
+
+
+class PositionsSchema(Settings):
+    """The same decisions for every player."""
+
+    count: int = Field(ge=1, le=MAX_POSITIONS)
+    seed: Seed = 1
 
 
 class PromptChoice(Settings):
@@ -99,7 +107,8 @@ class FileSchema(Settings):
     player0: Any = None
     player1: Any = None
     defaults: Defaults = Defaults()
-    seeds: list[Seed] = Field(min_length=1, max_length=MAX_SEEDS)
+    seeds: list[Seed] = Field(default=[], min_length=1, max_length=MAX_SEEDS)
+    positions: PositionsSchema | None = None
     mirror: bool = True
     rules: dict[str, Any] = Field(default={})
     history_level: HistoryLevel = DEFAULT_HISTORY_LEVEL
@@ -127,6 +136,13 @@ class FileSchema(Settings):
         if name not in installed_games():
             raise ValueError(unknown("game", name, installed_games()))
         return name
+
+    @field_validator("positions", mode="before")
+    @classmethod
+    def _a_mapping(cls, positions: Any) -> Any:
+        if positions is not None and not isinstance(positions, dict):
+            raise ValueError("write it as in {count: 1000}, or {count: 1000, seed: 2}")
+        return positions
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -157,6 +173,12 @@ class FileSchema(Settings):
             raise SettingError("`opponents` goes with `players`", "opponents")
         if not self.players and len(seats) < 2:
             raise SettingError("list `players`, or give both `player0` and `player1`", *seats)
+        return self
+
+    @model_validator(mode="after")
+    def _something_to_play(self) -> "FileSchema":
+        if not self.seeds and not self.positions:
+            raise SettingError("this key is required, unless the file has `positions`", "seeds")
         return self
 
     @model_validator(mode="after")

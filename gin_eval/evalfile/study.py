@@ -13,8 +13,8 @@ from gin_eval.engine.job import Job
 from gin_eval.engine.play import GamePlan
 from gin_eval.engine.schedule import Case, Schedule
 from gin_eval.engine.table import Table
-from gin_eval.evalfile.roster import Names, read_roster
-from gin_eval.evalfile.schedules import cases_by_seed, pairings_of, read_gate
+from gin_eval.evalfile.roster import Listed, Names, read_roster
+from gin_eval.evalfile.schedules import block_cases, cases_by_seed, pairings_of, read_gate
 from gin_eval.evalfile.schema import MAX_CASES, CallSize, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
@@ -23,6 +23,8 @@ from gin_eval.gate.schedule import Gate
 from gin_eval.judge.job import Review, reviews_of
 from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.protocol import PlayerSpec
+from gin_eval.positions.block import BlockCase
+from gin_eval.positions.sets import BLOCK_SIZE
 from gin_eval.providers.endpoint import Endpoint
 
 
@@ -41,6 +43,7 @@ class EvalFile:
     """Its path as messages and test ids show it."""
     cases: list[Case]
     """All but the gate's."""
+    position_cases: list[BlockCase]
     gate: Gate | None
     sweep: Sweep
     opt_in: bool
@@ -52,7 +55,8 @@ class EvalFile:
 
     @property
     def schedules(self) -> list[Schedule]:
-        return [self.gate, *self.cases] if self.gate else [*self.cases]
+        cases = [*self.position_cases, *self.cases]
+        return [self.gate, *cases] if self.gate else cases
 
     def plans(self) -> list[GamePlan]:
         """Every game that it could ask for."""
@@ -134,24 +138,31 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     roster, variants = read_roster(schema, table.game, source), variants_of(schema)
     if schema.judge:
         names.add_judge(schema.judge, source.label)
-    if (count := len(pairings_of(roster)) * len(schema.seeds) * len(variants)) > MAX_CASES:
-        raise SettingError(f"{count:,} cases are more than the limit of {MAX_CASES:,}", "seeds")
-    gate = (
-        read_gate(schema.gate, roster, table, schema.seeds, schema.mirror) if schema.gate else None
-    )
+    _refuse_too_many_cases(schema, roster, len(variants))
+    gate = None
+    if schema.gate:
+        if not schema.seeds:
+            raise SettingError("a gate on games needs `seeds`", "gate")
+        gate = read_gate(schema.gate, roster, table, schema.seeds, schema.mirror)
     gated = [{player.id for player in case.players} for case in gate.by_seed[0]] if gate else []
     swept = []
     seated: dict[tuple[str, str], Seated] = {}
+    position_cases: dict[str, BlockCase] = {}
     for variant in variants:
         its_roster = variant.roster(roster)
+        its_table = read_table(variant.schema(schema), source) if variant.tag else table
         for listed in its_roster:
             names.add(listed, source.label)
-        pairings = [(a, b) for a, b in pairings_of(its_roster) if {a.id, b.id} not in gated]
-        its_table = read_table(variant.schema(schema), source) if variant.tag else table
+            seat = Seated(listed.spec, its_table, variant.tag)
+            seated.setdefault((listed.spec.id, variant.tag), seat)
+        pairings = pairings_of(its_roster) if schema.seeds else []
+        pairings = [(a, b) for a, b in pairings if {a.id, b.id} not in gated]
         by_seed = cases_by_seed(pairings, its_table, schema.seeds, schema.mirror, variant.tag)
-        for _, spec in its_roster:
-            seated.setdefault((spec.id, variant.tag), Seated(spec, its_table, variant.tag))
         swept.append((variant, [case for seed in by_seed for case in seed]))
+        if schema.positions:
+            asked = _asked_positions(its_roster)
+            for each in block_cases(asked, its_table, schema.positions, variant.tag):
+                position_cases.setdefault(each.name, each)
     # Seed by seed, so that a run which stops early has treated all pairings alike.
     order = {seed: index for index, seed in enumerate(schema.seeds)}
     distinct = {case.name: case for _, cases in swept for case in cases}
@@ -159,6 +170,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     file = EvalFile(
         source.label,
         cases,
+        list(position_cases.values()),
         gate,
         Sweep(roster, swept),
         schema.opt_in,
@@ -173,3 +185,22 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
         if name not in models:
             raise SettingError(unknown("model", name, models), "estimate", "players", name)
     return file
+
+
+def _asked_positions(roster: list[Listed]) -> list[PlayerSpec]:
+    """Opponents are only a yardstick for games, and a person plays only by hand."""
+    asked = [each.spec for each in roster if not each.is_opponent and not each.spec.is_person]
+    if not asked:
+        raise SettingError("`players` has no model or bot to answer them", "positions")
+    return asked
+
+
+def _refuse_too_many_cases(schema: FileSchema, roster: list[Listed], variants: int) -> None:
+    counts = {}
+    if schema.seeds:
+        counts["seeds"] = len(pairings_of(roster)) * len(schema.seeds) * variants
+    if schema.positions:
+        counts["positions"] = len(roster) * (schema.positions.count // BLOCK_SIZE + 1) * variants
+    for key, count in counts.items():
+        if count > MAX_CASES:
+            raise SettingError(f"{count:,} cases are more than the limit of {MAX_CASES:,}", key)

@@ -2,7 +2,7 @@
 
 import platform
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,9 +12,17 @@ from gin_eval.common.files import write_atomically
 from gin_eval.report.page import write_page
 from gin_eval.report.viewer import write_viewer
 from gin_eval.results.models import Results
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord, in_stable_order, write_records
 from gin_eval.results.run_summary import RunSummary
-from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE, SavedRun
+from gin_eval.results.saved_run import (
+    GAMES_FILE,
+    POSITIONS_FILE,
+    REFERENCES_FILE,
+    RESULTS_FILE,
+    SavedRun,
+)
+from gin_eval.stats.positions import summarise_positions
 from gin_eval.stats.results import summarise
 
 NO_RUN = (
@@ -27,12 +35,23 @@ OTHER_GAMES = (
 )
 
 
-def write_results(reports: Path, records: Iterable[GameRecord], results: Results) -> None:
+def write_results(
+    reports: Path, records: Iterable[GameRecord], results: Results, answers: Sequence[Answer] = ()
+) -> None:
     """Replace each file in one step. The games go first, since the results follow from them."""
     games = in_stable_order(records)
     write_records(reports / GAMES_FILE, games)
+    _write_answers(reports / POSITIONS_FILE, [a for a in answers if not a.reference])
+    _write_answers(reports / REFERENCES_FILE, [a for a in answers if a.reference])
     write_atomically(reports / RESULTS_FILE, (results.model_dump_json(indent=2) + "\n").encode())
     write_viewer(reports, games)
+
+
+def _write_answers(path: Path, answers: Sequence[Answer]) -> None:
+    if answers:
+        write_atomically(path, "".join(a.model_dump_json() + "\n" for a in answers).encode())
+    else:
+        path.unlink(missing_ok=True)  # An earlier run's would pass for this one's.
 
 
 def rebuild(saved: SavedRun) -> Results:
@@ -42,7 +61,9 @@ def rebuild(saved: SavedRun) -> Results:
         results = _carry_over(records, _earlier(saved))
     else:
         results = summarise(records, _unknown_run(reports))
-    write_results(reports, records, results)
+    answers = saved.answers(with_references=True)
+    results = results.model_copy(update={"positions": summarise_positions(answers)})
+    write_results(reports, records, results, answers)
     write_page(reports / "report.html", results, records)
     return results
 

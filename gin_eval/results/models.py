@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from gin_eval.results.gate import GateResult
+from gin_eval.results.positions import PositionsResult
 from gin_eval.results.records import Conditions, Figure, GradedMove, Judging, PlayerKind, Tokens
 from gin_eval.results.run_summary import RunSummary
 from gin_eval.results.sweeps import SweepResult
@@ -218,3 +219,4 @@ class Results(BaseModel, frozen=True):
     leaderboards: list[Leaderboard]
     gates: list[GateResult] = []
     sweeps: list[SweepResult] = []
+    positions: list[PositionsResult] = []

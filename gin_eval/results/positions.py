@@ -1,5 +1,6 @@
 """An answer to a fixed position, a line of positions.jsonl, and what results.json says of them."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -176,3 +177,13 @@ class PositionsResult(BaseModel, frozen=True):
     references: list[PositionsRow]
     """The game's bots on the same positions. They take no part in `differences`."""
     differences: list[Difference]
+
+
+def in_set_order(answers: Iterable[Answer]) -> list[Answer]:
+    """Each answer once, in an order that does not depend on when it came."""
+    by_key = {}
+    for answer in answers:
+        conditions = answer.conditions.model_dump_json()
+        key = (answer.game, conditions, answer.seed, answer.reference, answer.player, answer.index)
+        by_key[key] = answer
+    return [by_key[key] for key in sorted(by_key)]

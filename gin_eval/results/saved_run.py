@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from gin_eval.common.errors import GinEvalError, check_format
-from gin_eval.results import models, records
+from gin_eval.results import models, positions, records
 from gin_eval.results.models import Results
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord
 
 GAMES_FILE = "games.jsonl"
 RESULTS_FILE = "results.json"
+POSITIONS_FILE = "positions.jsonl"
+REFERENCES_FILE = "positions-reference.jsonl"
 
 Line = dict[str, Any]
 """A line of a move log."""
@@ -36,6 +39,19 @@ class SavedRun:
 
     def games(self) -> list[GameRecord]:
         return read_games(self.folder / GAMES_FILE)
+
+    def answers(self, *, with_references: bool = False) -> list[Answer]:
+        """The lines of positions.jsonl, which a run without positions does not have."""
+        answers = []
+        for name in [POSITIONS_FILE, REFERENCES_FILE] if with_references else [POSITIONS_FILE]:
+            path = self.folder / name
+            if not path.exists():
+                continue
+            with reading(path), path.open("rb") as lines:
+                for fields in map(json.loads, lines):
+                    check_format(path, fields["format_version"], positions.FORMAT_VERSION)
+                    answers.append(Answer.model_validate(fields))
+        return answers
 
     def moves(self, game: GameRecord) -> list[Line]:
         with reading(path := self.folder / game.moves_file):

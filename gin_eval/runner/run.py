@@ -19,12 +19,14 @@ from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
 from gin_eval.report.gates import write_summary
 from gin_eval.report.output import write_results
 from gin_eval.results.models import Results
+from gin_eval.results.positions import in_set_order
 from gin_eval.results.records import GameRecord, in_stable_order
 from gin_eval.results.run_summary import LeftOut, RunSummary
 from gin_eval.runner.budget import Budget, budget_for
 from gin_eval.runner.progress import Progress
 from gin_eval.runner.recorder import OpenSchedule, Recorder, open_schedule
 from gin_eval.runner.suite import EvalTest, RunOptions, Suite
+from gin_eval.stats.positions import summarise_positions
 from gin_eval.stats.results import summarise
 from gin_eval.stats.sweeps import summarise_sweep
 
@@ -114,19 +116,22 @@ class Run:
 
     def finish(self) -> tuple[Results, list[GameRecord]]:
         """Write all the results but the page."""
-        records, gates, sweeps = [], [], []
+        records, answers, gates, sweeps = [], [], [], []
         for _, conclusion in sorted(self._conclusions.items()):
             records += conclusion.records
+            answers += conclusion.answers
             if conclusion.gate:
                 gates.append(conclusion.gate)
-        records = in_stable_order(records)
+        records, answers = in_stable_order(records), in_set_order(answers)
         for file in self._suite.study.files.values():
             for setting, cells in file.sweep.charts(self._suite.store):
                 if sweep := summarise_sweep(setting, cells, records):
                     sweeps.append(sweep)
         results = summarise(records, self._summary(records))
-        results = results.model_copy(update={"gates": gates, "sweeps": sweeps})
-        write_results(self._options.own_reports, records, results)
+        results = results.model_copy(
+            update={"gates": gates, "sweeps": sweeps, "positions": summarise_positions(answers)}
+        )
+        write_results(self._options.own_reports, records, results, answers)
         write_summary(self._options.own_reports, results.gates)
         return results, records
 
