@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from gin_eval.common.randomness import Rng
     from gin_eval.common.settings import Settings
     from gin_eval.games.metrics import Landmark, Metric, Spotlight, Tally, Trait
+    from gin_eval.games.positions import Position, Skill, Twin
     from gin_eval.games.protocol import (
         Action,
         Bot,
@@ -44,16 +45,19 @@ __all__ = [
     "Metric",
     "Outcome",
     "PlayerSpec",
+    "Position",
     "RandomBot",
     "Results",
     "Rng",
     "SavedRun",
     "Seat",
     "Settings",
+    "Skill",
     "Spotlight",
     "Step",
     "Tally",
     "Trait",
+    "Twin",
     "UnreadableActionError",
     "evaluate",
 ]
@@ -72,6 +76,7 @@ _HOMES = {
     "Metric": "gin_eval.games.metrics",
     "Outcome": "gin_eval.games.protocol",
     "PlayerSpec": "gin_eval.players.protocol",
+    "Position": "gin_eval.games.positions",
     "RandomBot": "gin_eval.games.protocol",
     "Results": "gin_eval.results.models",
     "Rng": "gin_eval.common.randomness",
@@ -79,10 +84,12 @@ _HOMES = {
     "SavedRun": "gin_eval.results.saved_run",
     "Seat": "gin_eval.players.protocol",
     "Settings": "gin_eval.common.settings",
+    "Skill": "gin_eval.games.positions",
     "Spotlight": "gin_eval.games.metrics",
     "Step": "gin_eval.games.protocol",
     "Tally": "gin_eval.games.metrics",
     "Trait": "gin_eval.games.metrics",
+    "Twin": "gin_eval.games.positions",
     "UnreadableActionError": "gin_eval.games.protocol",
 }
 

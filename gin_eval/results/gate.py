@@ -5,22 +5,29 @@ from typing import Literal
 from pydantic import BaseModel, Field, model_validator
 
 from gin_eval.common.settings import RunName, SettingError, Settings
+from gin_eval.results.positions import SkillChange
 from gin_eval.results.records import Figure
 
 Verdict = Literal["pass", "fail", "inconclusive", "error"]
+Evidence = Literal["games", "positions"]
 
 
 class GateSettings(Settings):
     candidate: str
     baseline: str | None = None
     baseline_run: RunName | None = None
+    evidence: Evidence = "games"
     margin: float = Field(0.10, gt=0, lt=0.5)
+    """With games, as a share of them."""
+    margin_points: float | None = Field(None, gt=0, le=1_000_000)
+    """With positions, in points lost a decision. Each game has a default, which a result fills in."""
     alpha: float = Field(0.05, gt=0, lt=0.5)
     """The chance of passing a candidate that should fail."""
     beta: float = Field(0.05, gt=0, lt=0.5)
     """The chance of failing one that should pass."""
     require: Literal["not_worse", "better"] = "not_worse"
     lookahead: int = Field(10, ge=0, le=1000)
+    """In pairs of games, or in blocks of positions, where the default is lower."""
     max_age_days: float | None = Field(None, ge=0)
     max_baseline_forfeits: float = Field(0.01, ge=0, le=1)
     """A share of its decisions, and of its games. 1% of decisions is about a hand in eight."""
@@ -35,12 +42,28 @@ class GateSettings(Settings):
         return self
 
 
+class WorseAnswer(BaseModel, frozen=True):
+    """A position in which the candidate lost more than the baseline."""
+
+    position: str
+    phase: str
+    played: str | None
+    """None if the candidate gave up, and likewise `baseline_played`."""
+    baseline_played: str | None
+    better: str
+    """The best move."""
+    loss: Figure
+    baseline_loss: Figure
+
+
 class GateResult(BaseModel, frozen=True):
     candidate: str
     baseline: str
     """A player's name, or with `baseline_run` that run's name."""
     verdict: Verdict
+    evidence: Evidence = "games"
     pairs_used: int
+    positions_used: int = 0
     summary: str
     """The verdict in words, with what to do about it."""
     warnings: list[str]
@@ -48,10 +71,19 @@ class GateResult(BaseModel, frozen=True):
     settings: GateSettings
     fake: bool
     score: Figure | None
-    """The candidate's adjusted share; with `baseline_run`, 0.5 plus the change in it."""
+    """The candidate's adjusted share; with `baseline_run`, 0.5 plus the change in it.
+
+    It is None with positions, as is `interval`."""
     interval: tuple[Figure, Figure] | None
     log_likelihood_ratios: list[Figure]
-    """After each seed that counted."""
+    """After each seed, or each block of positions, that counted."""
     bounds: tuple[Figure, Figure]
     first_recorded: str | None
     last_recorded: str | None
+    difference: Figure | None = None
+    """With positions, the candidate's loss less the baseline's, in points a decision."""
+    difference_interval: tuple[Figure, Figure] | None = None
+    changed_skills: list[SkillChange] = []
+    """Those that are shown to differ, either way, with the clearest first."""
+    worst_answers: list[WorseAnswer] = []
+    """Where the candidate lost most against the baseline, with the worst first."""
