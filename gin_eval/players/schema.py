@@ -6,7 +6,7 @@ enums of plain values. Alternatives differ in an early key, so that no two begin
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from gin_eval.games.protocol import Action
@@ -49,7 +49,7 @@ def _choices(values: list[Any]) -> list[Schema]:
     return [_object({key: _any_of([value[key] for value in values]) for key in first})]
 
 
-def _grouped(values: Iterable[Any], by: Callable[[Any], Hashable]) -> list[list[Any]]:
+def _grouped(values: Iterable[Any], by: Callable[[Any], Any]) -> list[list[Any]]:
     groups = defaultdict(list)
     for value in values:
         groups[by(value)].append(value)
