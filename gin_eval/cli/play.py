@@ -1,8 +1,9 @@
-"""`gin-eval play`: a person against one of an eval file's players."""
+"""`gin-eval play`: which game a person plays, against one of an eval file's players."""
 
 import getpass
 import math
 import shlex
+from itertools import chain, count
 from pathlib import Path
 from typing import Annotated
 
@@ -10,13 +11,21 @@ from typer import Argument, BadParameter, Option
 
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.cli.common import Cassettes, Run, check_run_name, load_evals
-from gin_eval.cli.terminal_game.next_game import find_rival, next_game
-from gin_eval.cli.terminal_game.screen import Screen
-from gin_eval.cli.terminal_game.sitting import play_in_terminal
+from gin_eval.cli.screen import Screen
+from gin_eval.cli.terminal_game import play_in_terminal
+from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import printable, slug
-from gin_eval.engine.play import PlayedGame
-from gin_eval.evalfile.people import find_person, people_in
-from gin_eval.evalfile.study import EvalFile
+from gin_eval.common.settings import unknown
+from gin_eval.engine.play import GamePlan, PlayedGame
+from gin_eval.evalfile.people import (
+    find_person,
+    game_against,
+    people_in,
+    peoples_games,
+    person_in,
+    rivals_in,
+)
+from gin_eval.evalfile.study import EvalFile, Seated
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.runner.budget import budget_for
 
@@ -45,14 +54,15 @@ def play(
     if name is None:
         people = people_in(file)
         name = people[0].id if len(people) == 1 else getpass.getuser()
-    person, rival = find_person(study, name), find_rival(file, against)
+    person, rival = find_person(study, name), _find_rival(file, against)
     if budget is not None and not math.isfinite(budget):
         raise BadParameter("write a number of dollars, such as 0.50", param_hint="--budget")
-    plan = next_game(file, rival, person, store, seed)
+    plan = _next_game(file, rival, person, store, seed)
     cap = budget_for(budget, file.budget_usd, file.label)
     seat, screen = plan.players.index(person), Screen(plan.table)
+    resuming = "Resuming " if store.journal(plan.stem).exists() else ""
     screen.say(
-        f"{'Resuming ' * store.journal(plan.stem).exists()}{plan.table.game.title}: "
+        f"{resuming}{plan.table.game.title}: "
         f"{person.name} against {rival.spec.name}, seed {plan.seed}. Type help for help."
     )
     if played := play_in_terminal(plan, seat, cap, store, screen):
@@ -65,7 +75,7 @@ def play(
 def _result(played: PlayedGame, seat: int) -> str:
     outcome, opponent = played.outcome, played.plan.players[1 - seat].name
     verdict = {seat: "You won", 1 - seat: f"{opponent} won", None: "A draw"}[outcome.winner]
-    how = " by forfeit" * bool(played.forfeited_by)
+    how = " by forfeit" if played.forfeited_by else ""
     scores = f"you {outcome.scores[seat]}, {opponent} {outcome.scores[1 - seat]}"
     return f"Game over. {verdict}{how}: {scores}."
 
@@ -80,3 +90,54 @@ def _report_command(file: EvalFile, person: PlayerSpec, store: CassetteStore) ->
     if store.root != Path("cassettes"):
         words.append(f"--gin-cassettes={store.root}")
     return printable(shlex.join(words))
+
+
+def _find_rival(file: EvalFile, name_or_id: str | None) -> Seated:
+    """In a sweep, at the first of its tables."""
+    by_id: dict[str, Seated] = {}
+    by_name: dict[str, Seated] = {}
+    for rival in rivals_in(file):
+        by_id.setdefault(rival.spec.id, rival)
+        by_name.setdefault(rival.spec.name, rival)
+    known, names = by_id | by_name, list(by_name)
+    if name_or_id is None and len(names) > 1:
+        raise GinEvalError(f"Choose an opponent with --against: {', '.join(names)}.")
+    if name_or_id is not None and name_or_id not in known:
+        raise GinEvalError(f"{file.label}: {unknown('opponent', name_or_id, known)}")
+    return known[name_or_id or names[0]]
+
+
+def _next_game(
+    file: EvalFile, rival: Seated, person: PlayerSpec, store: CassetteStore, seed: int | None = None
+) -> GamePlan:
+    """An unfinished one, or else one on a seed that is new to the person."""
+    games, problems = peoples_games(store)
+    if problems:
+        raise RecordingError(problems[0])
+    seen, against_rival = set(), []
+    for game in games:
+        seat, id = person_in(game)
+        if game["game"] != rival.table.game_name or id != person.id:
+            continue
+        seen.add(game["seed"])  # Against anyone, since a seed always deals the same.
+        plan = game_against(rival, person, game["seed"], seat)
+        if plan.identity == game:
+            against_rival.append(plan)
+    for plan in against_rival:
+        if not plan.needs_recording(store):
+            continue
+        if seed not in (None, plan.seed):
+            raise GinEvalError(
+                f"Your game against {rival.spec.name} on seed {plan.seed} is unfinished. "
+                "Leave out --seed to finish it first."
+            )
+        return plan
+    if seed in seen:
+        raise GinEvalError(
+            f"{person.name} has been dealt seed {seed} before, and would know what is coming. "
+            "Leave out --seed to get a new one."
+        )
+    if seed is None:
+        seed = next(s for s in chain(file.seeds, count(max(file.seeds) + 1)) if s not in seen)
+    # Seats alternate, since a person cannot play a mirrored game without knowing the deal.
+    return game_against(rival, person, seed, seat=len(against_rival) % 2)

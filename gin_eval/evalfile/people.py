@@ -18,7 +18,11 @@ from gin_eval.players.protocol import PlayerSpec
 
 
 def people_in(file: EvalFile) -> list[PlayerSpec]:
-    return list({p.spec.id: p.spec for p in file.players if p.spec.is_person}.values())
+    by_id = {}  # A sweep seats each player at several tables.
+    for player in file.players:
+        if player.spec.is_person:
+            by_id[player.spec.id] = player.spec
+    return list(by_id.values())
 
 
 def rivals_in(file: EvalFile) -> list[Seated]:
@@ -33,7 +37,9 @@ def game_against(rival: Seated, person: PlayerSpec, seed: int, seat: int) -> Gam
 def peoples_games(store: CassetteStore) -> tuple[list[Identity], list[str]]:
     """The games that people have begun, finished or not, and why any could not be read."""
     games, problems = [], []
-    for path in {store.stem(path): path for path in store.peoples_recordings()}.values():
+    # By stem, since a crash can leave a game with both its journal and its cassette.
+    paths = {store.stem(path): path for path in store.peoples_recordings()}
+    for path in paths.values():
         try:
             games.append(read_recording(path).identity)
         except (GinEvalError, OSError) as error:
@@ -43,13 +49,18 @@ def peoples_games(store: CassetteStore) -> tuple[list[Identity], list[str]]:
 
 def person_in(game: Identity) -> tuple[int, str]:
     """The person's seat and id."""
-    return next((n, seat["id"]) for n, seat in enumerate(game["seats"]) if seat["type"] == HUMAN)
+    types = [seat["type"] for seat in game["seats"]]
+    seat = types.index(HUMAN)
+    return seat, game["seats"][seat]["id"]
 
 
 def find_person(study: Study, name_or_id: str) -> PlayerSpec:
     """As a file lists them, if one does. Raises GinEvalError if a person cannot be called that."""
-    listed = [person for file in study.files.values() for person in people_in(file)]
-    known = {p.name: p for p in listed} | {p.id: p for p in listed}
+    by_name, by_id = {}, {}
+    for file in study.files.values():
+        for listed in people_in(file):
+            by_name[listed.name] = by_id[listed.id] = listed
+    known = by_name | by_id
     try:
         person = known.get(name_or_id.strip()) or HumanSpec(type=HUMAN, name=name_or_id)
     except ValidationError:
@@ -69,7 +80,11 @@ def with_people(study: Study, store: CassetteStore) -> Study:
             people[id] = find_person(study, id)
         except GinEvalError as error:
             warnings.append(f"The games of a person are not counted: {error}")
-    played = [(people[id], game) for game in games if (id := person_in(game)[1]) in people]
+    played = []
+    for game in games:
+        _, id = person_in(game)
+        if id in people:
+            played.append((people[id], game))
     files = {}
     for path, file in study.files.items():
         cases = list(_cases(file, played))
@@ -95,14 +110,18 @@ def _cases(file: EvalFile, played: Sequence[tuple[PlayerSpec, Identity]]) -> Ite
             if rival.spec.id != game["seats"][1 - seat]["id"]:
                 continue
             plan = game_against(rival, person, game["seed"], seat)
-            if plan.identity == game:
-                first, second = (slug(player.id) for player in plan.players)
-                name = f"{first}-vs-{second}[seed{plan.seed}{rival.tag}]"
-                name = f"{name}-{plan.id[:6]}" if name in names else name
-                names.add(name)
-                absent.pop(person.id, None)
-                yield Case(name, plan.table, plan.seed, plan.players, False, by_hand)
+            if plan.identity != game:  # It was played under other rules or settings.
+                continue
+            first, second = (slug(player.id) for player in plan.players)
+            name = f"{first}-vs-{second}[seed{plan.seed}{rival.tag}]"
+            if name in names:  # Different ids can give one slug.
+                name += f"-{plan.id[:6]}"
+            names.add(name)
+            absent.pop(person.id, None)
+            yield Case(name, plan.table, plan.seed, plan.players, mirror=False, by_hand=by_hand)
     # pytest fails when it collects nothing, so a listed person with no game gets one to skip.
     for person in absent.values():
-        rival, name = rivals_in(file)[0], f"{slug(person.id)}[unplayed-{digest(person.id)[:6]}]"
-        yield Case(name, rival.table, file.seeds[0], (person, rival.spec), False, by_hand)
+        rival = rivals_in(file)[0]
+        name = f"{slug(person.id)}[unplayed-{digest(person.id)[:6]}]"
+        players = (person, rival.spec)
+        yield Case(name, rival.table, file.seeds[0], players, mirror=False, by_hand=by_hand)

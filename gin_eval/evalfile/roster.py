@@ -26,20 +26,13 @@ class Listed(NamedTuple):
 
 
 def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Listed]:
-    written: dict[Place, Any] = (
-        {("players", index): player for index, player in enumerate(schema.players)}
-        if schema.players
-        else {("player0",): schema.player0, ("player1",): schema.player1}
-    )
-    written |= {("opponents", index): each for index, each in enumerate(schema.opponents or [])}
     defaults = schema.defaults.changed()
     roster: list[Listed] = []
     found: list[SettingError] = []
-    for place, player in written.items():
+    for place, player in _as_written(schema).items():
         try:
-            roster.append(
-                Listed(place, player_spec(with_defaults(player, defaults)).fitted_to(game))
-            )
+            spec = player_spec(with_defaults(player, defaults))
+            roster.append(Listed(place, spec.fitted_to(game)))
         except ValidationError as error:
             found += [_placed(problem, place, source) for problem in problems(error)]
         except SettingError as problem:
@@ -52,11 +45,26 @@ def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Lis
     return roster
 
 
+def _as_written(schema: FileSchema) -> dict[Place, Any]:
+    written: dict[Place, Any] = {}
+    if schema.players:
+        for index, player in enumerate(schema.players):
+            written["players", index] = player
+    else:
+        written = {("player0",): schema.player0, ("player1",): schema.player1}
+    for index, opponent in enumerate(schema.opponents or []):
+        written["opponents", index] = opponent
+    return written
+
+
 def _placed(problem: SettingError, player: Place, source: Source) -> SettingError:
     """Point at the player's own key, or at the default that it inherited."""
     own = (*player, *problem.at)
-    default = ("defaults", *problem.at[2 if problem.at[:1] == ("members",) else 0 :])
-    inherited = len(default) > 1 and not source.has(own) and source.has(default)
+    keys = problem.at
+    if keys[:1] == ("members",):
+        keys = keys[2:]  # An ensemble's members inherit the defaults as players do.
+    default = ("defaults", *keys)
+    inherited = bool(keys) and not source.has(own) and source.has(default)
     return SettingError(str(problem), *(default if inherited else own))
 
 
@@ -64,7 +72,8 @@ def _refuse_duplicates(roster: list[Listed]) -> None:
     for key in ("name", "id"):
         seen = set()
         for place, spec in roster:
-            if (value := getattr(spec, key)) in seen:
+            value = getattr(spec, key)
+            if value in seen:
                 message = f"duplicate {key} {value!r}. Even in self-play each side needs its own."
                 raise SettingError(message, *place, key)
             seen.add(value)
@@ -80,8 +89,12 @@ class Names:
 
     def add_judge(self, judge: JudgeSpec, file: str) -> None:
         """A study has one, or its scores could not be compared."""
-        other, where = self._judge = self._judge or (judge, file)
-        if changes := differences(*({"name": j.title, **j.behaviour()} for j in (other, judge))):
+        if self._judge is None:
+            self._judge = (judge, file)
+        other, where = self._judge
+        there = {"name": other.title, **other.behaviour()}
+        here = {"name": judge.title, **judge.behaviour()}
+        if changes := differences(there, here):
             message = f"{where} has another judge: {'; '.join(changes)}."
             raise SettingError(f"{message} Use one, or run the files apart.", "judge")
 

@@ -27,18 +27,21 @@ class Variant:
     def label(self, setting: str) -> str:
         value = self.values[setting]
         if isinstance(value, PromptChoice):
-            return " ".join(filter(None, (value.system, value.turn, value.feedback))) or (
-                f"v{value.version}"
-            )
+            own_files = [file for file in (value.system, value.turn, value.feedback) if file]
+            return " ".join(own_files) or f"v{value.version}"
         return f"{value:g}" if setting == _OF_PLAYERS else str(value)
 
     @property
     def tag(self) -> str:
         """For case ids. A temperature is in its player's id already."""
-        return "".join(f"-{slug(self.label(s))}" for s in self.values if s != _OF_PLAYERS)
+        return "".join(f"-{slug(self.label(setting))}" for setting in self._of_the_table)
+
+    @property
+    def _of_the_table(self) -> dict[str, Any]:
+        return {setting: value for setting, value in self.values.items() if setting != _OF_PLAYERS}
 
     def schema(self, schema: FileSchema) -> FileSchema:
-        return schema.model_copy(update={s: v for s, v in self.values.items() if s != _OF_PLAYERS})
+        return schema.model_copy(update=self._of_the_table)
 
     def roster(self, roster: Sequence[Listed]) -> list[Listed]:
         """Each temperature makes a player of its own. Opponents stay fixed, as the yardstick."""
@@ -46,9 +49,12 @@ class Variant:
             return list(roster)
         if not any(map(_is_swept_model, roster)):
             raise SettingError("`players` has no model", "sweep", _OF_PLAYERS)
-        return [self._warmed(listed) if _is_swept_model(listed) else listed for listed in roster]
+        varied = []
+        for listed in roster:
+            varied.append(self._at_temperature(listed) if _is_swept_model(listed) else listed)
+        return varied
 
-    def _warmed(self, listed: Listed) -> Listed:
+    def _at_temperature(self, listed: Listed) -> Listed:
         fields = {key: getattr(listed.spec, key) for key in ModelSpec.model_fields}
         label = self.label(_OF_PLAYERS)
         config = fields["llm_config"].model_copy(update={_OF_PLAYERS: self.values[_OF_PLAYERS]})
@@ -62,7 +68,10 @@ class Variant:
 
 def variants_of(schema: FileSchema) -> list[Variant]:
     swept = {setting: values for setting, values in schema.sweep or () if values}
-    return [Variant(dict(zip(swept, values, strict=True))) for values in product(*swept.values())]
+    variants = []
+    for combination in product(*swept.values()):
+        variants.append(Variant(dict(zip(swept, combination, strict=True))))
+    return variants
 
 
 @dataclass(frozen=True)
@@ -81,16 +90,20 @@ class Sweep:
     def _cells(
         self, setting: str, variant: Variant, games: Mapping[str, list[str]]
     ) -> Iterator[SweepCell]:
-        others = "".join(f", {s} {variant.label(s)}" for s in variant.values if s != setting)
-        has_models = any(map(_is_swept_model, self.roster))
+        others = ""
+        for other in variant.values:
+            if other != setting:
+                others += f", {other} {variant.label(other)}"
         for written, played in zip(self.roster, variant.roster(self.roster), strict=True):
-            if _is_swept_model(written) or not (
-                has_models or written.is_opponent or written.spec.is_person
-            ):
-                name = played.spec.name
-                yield SweepCell(
-                    written.spec.name + others, variant.label(setting), name, games[name]
-                )
+            if self._has_a_line(written):
+                line, name = written.spec.name + others, played.spec.name
+                yield SweepCell(line, variant.label(setting), name, games[name])
+
+    def _has_a_line(self, listed: Listed) -> bool:
+        """A sweep is about its models. Only in a file with none is it about the bots."""
+        if any(map(_is_swept_model, self.roster)):
+            return _is_swept_model(listed)
+        return not (listed.is_opponent or listed.spec.is_person)
 
 
 def _games_by_player(cases: Sequence[Case], store: CassetteStore) -> dict[str, list[str]]:

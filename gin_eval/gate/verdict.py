@@ -37,18 +37,29 @@ class GateGames:
 
     def add_seed(self, pairs: Sequence[Pair], earlier: Sequence[Pair]) -> None:
         """The candidate's pair against each opponent; with `baseline_run`, that run's too."""
-        self.records += [record for pair in pairs for record in pair]
-        self._earlier += [record for pair in earlier for record in pair]
+        transcripts = []
+        for pair in pairs:
+            self.records += pair
+            transcripts += [record.transcript for record in pair]
+        for pair in earlier:
+            self._earlier += pair
+            transcripts += [record.transcript for record in pair]
         self._pairs += len(pairs)
-        transcripts = tuple(record.transcript for pair in (*pairs, *earlier) for record in pair)
-        repeated = None not in transcripts and transcripts in self._seen
-        self._seen.add(transcripts)
-        self._repeats += repeated
-        self._repeats_in_a_row = self._repeats_in_a_row + 1 if repeated else 0
-        if not repeated:
-            # Opponents share a seed's luck, so a seed gives one score however many there are.
-            score = fmean(map(self._score, pairs))
-            self._test.add(0.5 + score - fmean(map(self._score, earlier)) if earlier else score)
+
+        # The same moves again are the same evidence, which must not count twice.
+        if None not in transcripts and tuple(transcripts) in self._seen:
+            self._repeats += 1
+            self._repeats_in_a_row += 1
+            return
+        self._seen.add(tuple(transcripts))
+        self._repeats_in_a_row = 0
+
+        # Opponents share a seed's luck, so a seed gives one score however many there are.
+        score = fmean(map(self._score, pairs))
+        if earlier:
+            # A change is centred on a half, so that one test serves both kinds of baseline.
+            score = 0.5 + score - fmean(map(self._score, earlier))
+        self._test.add(score)
 
     @property
     def is_complete(self) -> bool:
@@ -60,8 +71,10 @@ class GateGames:
         """`stopped` says why the next pair could not be had."""
         settings, test = self._settings, self._test
         verdict, summary = self._verdict(stopped)
-        everything = self.records + self._earlier
-        dates = sorted(t[:10] for r in everything for t in (r.played_at, r.finished_at) if t)
+        dates, is_fake = [], False
+        for record in self.records + self._earlier:
+            dates += [time[:10] for time in (record.played_at, record.finished_at) if time]
+            is_fake |= any(seat.fake for seat in record.seats)
         return GateResult(
             candidate=settings.candidate,
             baseline=settings.baseline or settings.baseline_run or "",
@@ -71,7 +84,7 @@ class GateGames:
             warnings=[*self.warnings, *self._doubts()],
             game=self._game_name,
             settings=settings,
-            fake=any(seat.fake for record in everything for seat in record.seats),
+            fake=is_fake,
             score=test.mean if test.ratios else None,
             interval=test.interval if test.ratios else None,
             log_likelihood_ratios=test.ratios,
@@ -86,13 +99,20 @@ class GateGames:
             return fmean(record.adjusted_share(name) for record in pair)
         if not any(record.forfeited_by for record in pair):
             return _share_of_rounds(name, pair)
-        # A forfeited game is lost whole, however its rounds stood.
-        return fmean(r.share(name) if r.forfeited_by else _share_of_rounds(name, [r]) for r in pair)
+        shares = []
+        for record in pair:
+            if record.forfeited_by:  # It is lost whole, however its rounds stood.
+                shares.append(record.share(name))
+            else:
+                shares.append(_share_of_rounds(name, [record]))
+        return fmean(shares)
 
     def _verdict(self, stopped: tuple[Verdict, str] | None) -> tuple[Verdict, str]:
         if stopped and stopped[0] == "error":
             return "error", f"No verdict, because a game could not be had. {stopped[1]}"
-        if flaw := self._too_old() or self._baseline_forfeits() or self._unknown_cost():
+        # Flaws in the evidence come first, since they make a pass and a fail alike worthless.
+        flaw = self._too_old() or self._baseline_forfeits() or self._unknown_cost()
+        if flaw:
             return "error", flaw
         if broken := list(self._broken_limits()):
             return "fail", " ".join([*broken, self._figures()])
@@ -135,10 +155,16 @@ class GateGames:
 
     def _too_old(self) -> str | None:
         limit = self._settings.max_age_days
-        seats = ((r, r.seats[r.players.index(self._settings.candidate)]) for r in self.records)
-        oldest = min((r.played_at for r, seat in seats if seat.calls and r.played_at), default=None)
-        if limit is None or oldest is None:
+        if limit is None:
             return None
+        dates = []
+        for record in self.records:
+            seat = record.seats[record.players.index(self._settings.candidate)]
+            if seat.calls and record.played_at:  # A bot's play cannot go out of date.
+                dates.append(record.played_at)
+        if not dates:
+            return None
+        oldest = min(dates)
         if (self._now - datetime.fromisoformat(oldest)).total_seconds() <= limit * 86_400:
             return None
         return (
@@ -177,7 +203,8 @@ class GateGames:
 
     def _broken_limits(self) -> Iterator[str]:
         seats = _seats(self._settings.candidate, self.records)
-        if not (calls := sum(seat.calls for seat in seats)):
+        calls = sum(seat.calls for seat in seats)
+        if not calls:
             return
         measured = {
             "max_failed_replies": sum(sum(seat.failures.values()) for seat in seats) / calls,
@@ -185,11 +212,15 @@ class GateGames:
             "max_latency_ms": sum(seat.latency_ms for seat in seats) / calls,
         }
         for key, value in measured.items():
-            if (limit := getattr(self._settings, key)) is not None and value > limit:
+            limit = getattr(self._settings, key)
+            if limit is not None and value > limit:
                 yield f"{self._settings.candidate} is over {key}: {value:.4g} against {limit:g}."
 
     def _doubts(self) -> Iterator[str]:
-        for name in sorted({name for record in self.records for name in record.players}):
+        names: set[str] = set()
+        for record in self.records:
+            names.update(record.players)
+        for name in sorted(names):
             now, before = _models(name, self.records), _models(name, self._earlier)
             if len({*now, *before}) > 1:
                 then = f"{', '.join(before)} in the baseline run, then " if before else ""
@@ -218,8 +249,15 @@ def _share_of_rounds(name: str, games: Sequence[GameRecord]) -> float:
 
 
 def _models(name: str, records: Sequence[GameRecord]) -> list[str]:
-    return sorted({model for seat in _seats(name, records) for model in seat.reported_models})
+    models: set[str] = set()
+    for seat in _seats(name, records):
+        models.update(seat.reported_models)
+    return sorted(models)
 
 
 def _seats(name: str, records: Sequence[GameRecord]) -> list[SeatRecord]:
-    return [r.seats[r.players.index(name)] for r in records if name in r.players]
+    seats = []
+    for record in records:
+        if name in record.players:
+            seats.append(record.seats[record.players.index(name)])
+    return seats

@@ -44,16 +44,20 @@ class Caller:
         faults = 0
         while True:
             sent_at = await self._take_turn(request, queued)
-            with billing.meter() as bills:
-                result = await attempt(request, lambda: throttle.answers)
             try:
-                if result.fault is None:
-                    return await self._keep(request, result, journal)
+                with billing.meter() as bills:
+                    result = await attempt(request, lambda: throttle.answers)
+                try:
+                    if result.fault is None:
+                        return await self._keep(request, result, journal)
+                finally:
+                    self._pay(request, budget, result, bills)
+                    self._adjust_throttle(request, result, sent_at)
             finally:
-                # Only now is the call no longer in flight, since a stop waits for those that are.
+                # Only now, since a stop waits for the calls in flight. And whatever went wrong,
+                # since other calls wait for this one's place.
                 self._in_flight[budget].remove(endpoint.player)
-                self._pay(request, budget, result, bills)
-                self._adjust_throttle(request, result, sent_at)
+                throttle.in_flight -= 1
                 self._state.notify()
             if result.fault.kind == "context_length":  # It concerns this job alone.
                 raise UnfinishedError(_explain(request, result.fault))
@@ -139,7 +143,6 @@ class Caller:
             throttle.count_tokens(used - guess_tokens(request.messages))
         if result.queued or (fault and fault.kind == "rate_limit"):
             throttle.narrow(sent_at, now)
-        throttle.in_flight -= 1
         if fault is None:
             throttle.answered()
             return

@@ -89,6 +89,7 @@ class Recorder:
         """Raises GinEvalError if a key is missing, or a budget of the user's cannot be kept."""
         self._schedules = schedules
         self._store = replayer.store
+        self._problems = replayer.problems
         self.purchases = purchases_of(schedules)
         self.state = SharedState(self.purchases)
         most = _most_in_flight(len(self.state.throttles))
@@ -161,9 +162,7 @@ class Recorder:
                 task.add_done_callback(lambda _: self.state.notify())
             await asyncio.sleep(0)  # Each of them queues its first step, in order.
             self.queue.put_begun_jobs_first()
-            if self.state.throttles:
-                await asyncio.to_thread(client.load)
-                traffic.load()
+            can_call = await self._load_libraries()
             try:
                 while following or self.queue.running:
                     if claimed := self._claim():
@@ -172,9 +171,21 @@ class Recorder:
                     else:
                         await self.state.wait_for_change(_LOCK_POLL_SECONDS)
             finally:
-                if self.state.throttles:
+                if can_call:
                     await client.close()
                     traffic.stop()
+
+    async def _load_libraries(self) -> bool:
+        """LiteLLM takes seconds to import, so a run that asks no model does without it."""
+        if not self.state.throttles:
+            return False
+        try:
+            await asyncio.to_thread(client.load)
+            traffic.load()
+        except Exception as error:
+            self.state.stop(self._problem_from(error))
+            return False
+        return True
 
     async def _follow(self, opened: OpenSchedule, on_ready: Callable[[Schedule], None]) -> None:
         step: Wanted | None = opened.step
@@ -191,6 +202,11 @@ class Recorder:
                         await queued.ended.wait()
                 # In a thread, since a schedule replays jobs while calls are being timed here.
                 step = await asyncio.to_thread(_next_step, opened.steps)
+        except Exception as error:
+            # Raised from here, it would cancel other schedules' calls, which are paid for.
+            problem = self._problem_from(error)
+            for job in opened.jobs:
+                self._problems.setdefault(job.id, problem)
         finally:
             self.queue.release(held)
             on_ready(opened.schedule)
@@ -198,8 +214,9 @@ class Recorder:
     def _claim(self) -> tuple[QueuedJob, BaseFileLock] | None:
         try:
             return self.queue.claim()
-        except OSError as error:
-            self._halt(error)
+        except Exception as error:
+            # Once the run is stopped, the next claim ends every job that waits.
+            self.state.stop(self._problem_from(error))
             return None
 
     async def _record_claimed(self, queued: QueuedJob, lock: BaseFileLock) -> None:
@@ -208,12 +225,12 @@ class Recorder:
                 await self._record(queued)
         except NotWantedError:
             self.queue.pause(queued)
-        except OSError as error:
-            self.queue.end(queued, self._halt(error))
-        except GinEvalError as error:
-            self.queue.end(queued, error)
-        except Exception:
-            self.queue.end(queued, UnfinishedError(traceback.format_exc()))
+        except Exception as error:
+            self.queue.end(queued, self._problem_from(error))
+        except asyncio.CancelledError:
+            # A job that never ended would keep its schedules waiting for ever.
+            self.queue.end(queued, UnfinishedError("It was cancelled before it was finished."))
+            raise
         else:
             self.queue.end(queued, None)
         finally:
@@ -256,8 +273,12 @@ class Recorder:
         # Opened again, since a journal's `recording` is what it held at its opening.
         return Journal(path, job.identity)
 
-    def _halt(self, error: OSError) -> UnfinishedError:
-        """Buy nothing more: it could not be kept."""
+    def _problem_from(self, error: Exception) -> GinEvalError:
+        """A fault of the disk also stops all buying, since replies could not be kept."""
+        if isinstance(error, GinEvalError):
+            return error
+        if not isinstance(error, OSError):
+            return UnfinishedError("".join(traceback.format_exception(error)))
         problem = UnfinishedError(
             f"Recordings cannot be written: {error}. Make room or fix the folder, then run the "
             "same command: it goes on from the last reply on disk."

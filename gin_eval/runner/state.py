@@ -32,7 +32,7 @@ class SharedState:
         """By player."""
         self.stopped_players: dict[str, str] = {}
         """Why no more calls are made for each."""
-        self.stop_reason: UnfinishedError | None = None
+        self.stop_reason: GinEvalError | None = None
         """Why no more calls are made at all."""
         self.warnings: list[str] = []
         """Shown as soon as they arise, and kept in the run's results."""
@@ -59,13 +59,13 @@ class SharedState:
         if warning not in self.warnings:
             self.warnings.append(warning)
 
-    def stop(self, reason: UnfinishedError) -> None:
+    def stop(self, reason: GinEvalError) -> None:
         self.stop_reason = self.stop_reason or reason
         self.notify()
 
     def refusal(
         self, job: Job[Any], budget: Budget, asking: Sequence[Endpoint]
-    ) -> UnfinishedError | None:
+    ) -> GinEvalError | None:
         """Why, for the rest of this run, these endpoints cannot be asked in this job."""
         for endpoint in job.endpoints:
             # Any of them, since the other's replies alone would not finish the job.

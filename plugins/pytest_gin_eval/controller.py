@@ -73,6 +73,8 @@ class Controller:
         run = Run(self._suite, tests, self._commands())
         if self._is_estimate:
             self._say(*run.estimate())
+        elif self._config.getoption("setuponly", False):
+            self._tell({})  # No test will run, so nothing is bought and none has to wait.
         elif tests:
             try:
                 self._tell({test.id: None for test in run.prepare(self._say)})

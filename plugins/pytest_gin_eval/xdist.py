@@ -25,6 +25,8 @@ class Workers:
         self._told: News | None = None
         self._telling = Lock()
         self._rerun: set[str] = set()
+        # xdist may then end the run at a crash, and a case that never ran would fail nothing.
+        self._limits_restarts = config.getoption("maxworkerrestart", None) is not None
 
     def tell(self, news: News) -> None:
         with self._telling:
@@ -51,9 +53,11 @@ class Workers:
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
         """A worker only replays, so another can take its case. Once: it may be the cause."""
-        if crashitem in self._suite.tests and crashitem not in self._rerun:
-            self._rerun.add(crashitem)
+        if crashitem not in self._suite.tests or crashitem in self._rerun or self._limits_restarts:
+            return
+        with suppress(NotImplementedError):  # As under --dist=loadfile.
             sched.mark_test_pending(crashitem)
+            self._rerun.add(crashitem)
             report.outcome = "rerun"
 
     def pytest_report_teststatus(self, report: Any) -> tuple[str, str, str] | None:

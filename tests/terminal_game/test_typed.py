@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from gin_eval.cli.terminal_game.typed import read_typed
+from gin_eval.cli.screen import read_typed
 from gin_eval.games.protocol import Game
 from gin_eval.results.records import Conditions
 

@@ -4,14 +4,17 @@ import re
 import shutil
 import textwrap
 import time
+import unicodedata
+from collections.abc import Callable
+from typing import Any
 
-from gin_eval.cassettes.calls import Call
+from gin_eval.cassettes.calls import Call, Reading
 from gin_eval.cassettes.questions import Question
-from gin_eval.cli.terminal_game.typed import read_typed
 from gin_eval.common.naming import printable
 from gin_eval.engine.table import Table
-from gin_eval.games.protocol import View
+from gin_eval.games.protocol import Action, Game, View
 from gin_eval.players.prompts import Template
+from gin_eval.players.replies import read_reply
 
 _HELP = """\
 Type a move's number, or enough of its words to tell it from the others. A slip costs nothing.
@@ -20,6 +23,10 @@ Type a move's number, or enough of its words to tell it from the others. A slip 
   prompt   exactly what a model in your seat would be sent
   quit     leave; the same command resumes (so do Ctrl-C and Ctrl-D)"""
 _ON_JSON = re.compile(r"^(?!.*\{\w+\}).*\bJSON\b.*$", re.MULTILINE)
+_WORD = re.compile(r"""[^\s,:;=_'"(){}\[\]]+""")
+_CANDIDATES_NAMED = 4
+_SHORTEST_TO_ABBREVIATE = 3
+"""Letters. A shorter word is a symbol: `k` must not play the card `Ks`."""
 
 
 class LeftError(Exception):
@@ -60,7 +67,8 @@ class Screen:
         began = time.monotonic()
         while True:
             typed = _read_line()
-            if (answer := self._command(typed.lower(), question)) is not None:
+            answer = self._command(typed.lower(), question)
+            if answer is not None:
                 self.say(answer)
                 continue
             reading = read_typed(game, view, typed)
@@ -102,8 +110,11 @@ class Screen:
         items = [f"{n:>3}. {self._game.describe(a)}" for n, a in enumerate(view.legal_actions, 1)]
         width = max(map(len, items)) + 2
         across = max(shutil.get_terminal_size().columns // width, 1)
-        rows = (items[start : start + across] for start in range(0, len(items), across))
-        return "\n".join("".join(item.ljust(width) for item in row).rstrip() for row in rows)
+        rows = []
+        for start in range(0, len(items), across):
+            row = "".join(item.ljust(width) for item in items[start : start + across])
+            rows.append(row.rstrip())
+        return "\n".join(rows)
 
 
 def _read_line() -> str:
@@ -113,3 +124,65 @@ def _read_line() -> str:
         return ""
     except EOFError:
         raise LeftError from None
+
+
+def read_typed(game: Game[Any], view: View, typed: str) -> Reading:
+    """It gives a move only when one legal move can be meant."""
+    text = unicodedata.normalize("NFKC", typed).strip()
+    actions = view.legal_actions
+    if number := re.fullmatch(r"([0-9]{1,9})[.)]?", text):
+        if 1 <= int(number[1]) <= len(actions):
+            return Reading(actions[int(number[1]) - 1])
+        return _slip(f"The moves are numbered 1 to {len(actions)}.")
+    if text.startswith("{"):
+        return read_reply(game, view, text, None)
+    action = game.read_typed(text, view)
+    if action in actions:
+        return Reading(action)
+    if action is not None:
+        return _slip(str(game.why_illegal(action, view)))
+    match _meant(game, view, _words(text)):
+        case [action]:
+            return Reading(action)
+        case []:
+            return _slip("That is none of the moves. Type a move's number, or help.")
+        case several:
+            named = [game.describe(action) for action in several[:_CANDIDATES_NAMED]]
+            more = " or another" if len(several) > _CANDIDATES_NAMED else ""
+            return _slip(f"That could be {' or '.join(named)}{more}. Type more of it.")
+
+
+def _meant(game: Game[Any], view: View, typed: list[str]) -> list[Action]:
+    """The actions that fit best: by all their words, by some, or by the starts of some."""
+    by_all, by_some, by_starts = [], [], []
+    for action in view.legal_actions:
+        words = _words(game.describe(action))
+        if words == typed:
+            by_all.append(action)
+        elif _in_order(typed, words, str.__eq__):
+            by_some.append(action)
+        elif _in_order(typed, words, _abbreviates):
+            by_starts.append(action)
+    return by_all or by_some or by_starts
+
+
+def _in_order(typed: list[str], words: list[str], fits: Callable[[str, str], bool]) -> bool:
+    """Whether each typed part fits a word that comes after the last part's word."""
+    matched = 0
+    for word in words:
+        if matched < len(typed) and fits(typed[matched], word):
+            matched += 1
+    return 0 < matched == len(typed)
+
+
+def _abbreviates(part: str, word: str) -> bool:
+    is_word = word.isalpha() and len(word) >= _SHORTEST_TO_ABBREVIATE
+    return word.startswith(part) if is_word else word == part
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def _slip(message: str) -> Reading:
+    return Reading(None, "slip", message)

@@ -12,7 +12,7 @@ from pydantic import PrivateAttr
 from gin_eval.cassettes.calls import Call
 from gin_eval.cassettes.questions import Question
 from gin_eval.cassettes.store import CassetteStore
-from gin_eval.cli.terminal_game.screen import LeftError, Screen
+from gin_eval.cli.screen import LeftError, Screen
 from gin_eval.common.errors import GinEvalError, RunStoppedError
 from gin_eval.engine.job import replay
 from gin_eval.engine.play import GamePlan, PlayedGame
