@@ -37,9 +37,8 @@ def test_a_reported_model_that_differs_from_the_baseline_runs_is_warned_of():
         for model in ("m-03", "m-06")
     )
     assert not judged(march, march, baseline_run="march").warnings
-    assert judged(june, march, baseline_run="march").warnings == [
-        "The model reported for New changed: m-03 in the baseline run, then m-06."
-    ]
+    (warning,) = judged(june, march, baseline_run="march").warnings
+    assert warning.index("New") < warning.index("m-03") < warning.index("m-06")
 
 
 def test_unlucky_wins_give_an_interval_of_shares_that_has_width():

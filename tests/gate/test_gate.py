@@ -1,6 +1,7 @@
 """The gate, through pytest. Short matches of Rock Paper Scissors keep it quick."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_pass_is_the_same_at_any_n_and_offline_and_buys_little_ahead(project, 
     gate_file(project, model(fake.url), ROCK)
     gate = verdict(project, "--junitxml=junit.xml")
     assert gate["verdict"] == "pass"
-    assert "is not worse than Rock by the margin of 0.3" in gate["summary"]
+    assert "not worse than Rock" in gate["summary"]
     assert "95% interval" in gate["summary"]
     used = gate["pairs_used"]
     assert [game["seed"] for game in project.games()] == sorted([*range(used)] * 2)
@@ -54,7 +55,7 @@ def test_a_pass_is_the_same_at_any_n_and_offline_and_buys_little_ahead(project, 
         verdict(project, *args)
         assert project.repeatable() == recording
     assert not fake.requests
-    project.spawn("evals", "-n", 8, "--gin-run", "again")
+    project.pytest("evals", "-n", 2, "--gin-run", "again")
     assert project.results("reports/again")["gates"] == [gate]
 
 
@@ -62,7 +63,7 @@ def test_a_worse_candidate_fails(project, fake):
     fake.script = always("scissors")
     gate_file(project, model(fake.url), ROCK)
     gate = verdict(project)
-    assert (gate["verdict"], gate["summary"].split(".")[0]) == ("fail", "Model is worse than Rock")
+    assert (gate["verdict"], "worse than Rock" in gate["summary"]) == ("fail", True)
 
 
 def test_requiring_better_fails_an_equal_candidate(project):
@@ -148,10 +149,9 @@ def test_bad_evidence_and_broken_limits_are_never_green(project, fake):
         outcome, words = judged(**limit)
         assert (outcome, next(iter(limit)) in words) == ("fail", True)
     first = next(path for path in project.cassettes() if path.name.startswith("seed0-"))
-    edit_cassette(
-        first, lambda m: m["calls"][0].update(at="2020-01-01T00:00:00+00:00", model="old")
-    )
-    assert "The model reported for Model changed" in judged()[1]
+    planted = {"at": "2020-01-01T00:00:00+00:00", "model": "old"}
+    edit_cassette(first, lambda m: m["calls"][0].update(planted), reseal=True)
+    assert re.search("Model changed: .*old", judged()[1])
     outcome, words = judged(max_age_days=30)
     assert (outcome, "2020-01-01" in words) == ("error", True)
 

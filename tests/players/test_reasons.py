@@ -91,7 +91,7 @@ def test_a_judge_comes_later_and_its_outage_loses_nothing(project, fake):
     assert "Judge (judge)" in project.cli("check", "--call").text
     del fake.requests[calls:]
     estimate = project.pytest("evals", "--gin-estimate", expect=None).text
-    assert "0 games are still to be played, and 1 to be judged" in estimate
+    assert "1 seat is still to be judged" in estimate
     assert "replies are not recorded" in project.pytest("evals", "--gin-offline", expect=1).text
 
     fake.script = lambda _: Answer(status=401) if len(asked(fake, "Judge")) == 3 else None

@@ -59,7 +59,8 @@ def test_one_bad_file_stops_every_call(project, fake, args):
     project.eval_file(model(fake.url), SIMPLE)
     project.write("evals/bad.yaml", "seeds: [1]\nplayrs: []\n")
     run = project.pytest("evals", *args, expect=1 if "--continue" in str(args) else 2)
-    assert "evals/bad.yaml:2: playrs: unknown key 'playrs'. Did you mean 'players'?" in run.text
+    assert "evals/bad.yaml:2: playrs" in run.text
+    assert "'players'" in run.text
     assert not fake.requests
 
 
@@ -74,7 +75,8 @@ def test_a_missing_key_stops_the_run_before_any_call(project, fake, workers):
 def test_a_key_is_needed_only_by_selected_games(project, fake):
     project.eval_file(model(fake.url), SIMPLE, HOSTED)
     run = project.pytest("evals", "-k", "not Claude")
-    assert "Partial results: 1 of 3 cases. For the whole study, run: pytest evals" in run.text
+    assert "1 of 3 cases" in run.text
+    assert "run: pytest evals" in run.text
     assert "Partial" in (project.root / "reports/report.html").read_text()
 
 

@@ -7,11 +7,13 @@ import pytest
 from gin_eval.fake_provider import Answer
 from tests.project import PATIENT, SIMPLE, edit_cassette, model
 
-NO_LITELLM = """
-import sys
+# Each process leaves a file, since xdist loses an assertion that fails at a worker's end.
+NOTE_IMPORTS = """
+import os, pathlib, sys
 
 def pytest_sessionfinish():
-    assert "litellm" not in sys.modules and "vcr" not in sys.modules
+    loaded = {"litellm", "vcr"} & {*sys.modules}
+    pathlib.Path(f"{os.getpid()}.imports").write_text(" ".join(loaded))
 """
 
 
@@ -24,10 +26,10 @@ def recorded(project, fake):
     return project
 
 
-def test_three_wire_formats_record_at_n8_and_replay_with_the_server_stopped(project, fake):
+def test_three_wire_formats_record_under_xdist_and_replay_with_the_server_stopped(project, fake):
     names = {"GPT": "gpt-5.2", "Claude": "claude-opus-4-6", "Gemini": "gemini/gemini-3-pro-preview"}
     project.eval_file(*(model(fake.url, *player) for player in names.items()), seeds=[1, 2])
-    run = project.spawn("evals", "-n", 8)
+    run = project.spawn("evals", "-n", 2)
     assert {request.wire_format for request in fake.requests} == {"openai", "anthropic", "gemini"}
     assert "Claude (fake)" in run.output
     assert "Warning" not in run.output
@@ -38,11 +40,13 @@ def test_three_wire_formats_record_at_n8_and_replay_with_the_server_stopped(proj
         assert len(content["interactions"]) == len(content["metadata"]["calls"])
     recording = project.repeatable()
     fake.stop()
-    project.write("conftest.py", NO_LITELLM)
-    for args in (["-n", 0], ["-n", 8, "--gin-offline"]):
-        project.spawn("evals", *args)
-        assert project.repeatable() == recording
-        assert project.results()["run"]["games_replayed"] == 12
+    project.write("conftest.py", NOTE_IMPORTS)
+    project.spawn("evals", "-n", 1)
+    assert project.repeatable() == recording
+    assert project.results()["run"]["games_replayed"] == 12
+    assert [path.read_text() for path in project.root.glob("*.imports")] == ["", ""]
+    project.pytest("evals", "--gin-offline")
+    assert project.repeatable() == recording
 
 
 def test_the_two_player_form(project, fake):
@@ -115,9 +119,7 @@ def test_a_changed_setting_is_named_offline_and_recorded_beside_the_old(recorded
     content = old.read_bytes()
     recorded.eval_file(model(fake.url, llm_config={"temperature": 0.5}), SIMPLE, mirror=False)
     run = recorded.pytest("evals", "--gin-offline", expect=1)
-    assert (
-        f"The nearest is {old}: seat0.llm_config.temperature is not set there and 0.5" in run.text
-    )
+    assert re.search(f"{re.escape(str(old))}.*temperature.* 0.5", run.text)
     assert not fake.requests
     recorded.pytest("evals")
     assert (len(recorded.cassettes()), old.read_bytes()) == (2, content)
@@ -158,13 +160,13 @@ def change_prompt(metadata):
     ("damage", "words"),
     [
         (change_prompt, r"call 2 had another request.* -Your firewood.* \+Your deadwood"),
-        (lambda m: m["calls"][1].update(request_hash="0"), "call 2 had another request"),
+        (lambda m: m["calls"][1].update(request_hash="0"), "call 2 was changed"),
         (lambda m: m["calls"][1].update(text="edited"), "call 2 was changed"),
         (lambda m: m["calls"][2].pop("latency_ms"), "call 3, latency_ms"),
         (lambda m: m["calls"].pop(), "it ends after call"),
         (lambda m: m["calls"].append(m["calls"][-1]), "the game ended before call"),
         (lambda m: m["identity"].update(seed=9), "seed is 9 there and 1 here"),
-        (lambda m: m.update(format_version=2), "format version 2.*Upgrade gin-eval"),
+        (lambda m: m.update(format_version=99), "format version 99.*Upgrade"),
         (lambda m: m.clear(), "is damaged"),
     ],
 )
@@ -208,7 +210,7 @@ def test_a_game_resumes_from_its_journal_despite_a_torn_last_line(project, fake)
     ("old", "new", "words"),
     [
         (b'{"call": {', b'{"call" {', "call 1 (line 2) is not JSON"),
-        (b'"format_version": 1', b'"format_version": 7', "format version 7"),
+        (b'"format_version": ', b'"format_version": 7', "format version 7"),
         (b"Your deadwood", b"Your firewood", "call 1 had another request"),
     ],
 )

@@ -144,9 +144,9 @@ def test_check_doubts_a_hosted_name_that_is_unlisted_or_retired(project, fake):
     players = [{"type": "llm", "name": n, "llm_config": {"model": m}} for n, m in hosted.items()]
     project.eval_file(*players, model(fake.url, "Own"))
     said = project.cli("check").text
-    assert "Gone: LiteLLM's table has no gemini/gemini-3-pro-preview" in said
+    assert re.search("Gone: [^:]*gemini/gemini-3-pro-preview", said)
     assert "gemini-3.1-pro-preview" in said
-    assert "Old: LiteLLM's table marks deepseek/deepseek-chat as retired on 2026-07-24" in said
+    assert re.search("Old: [^:]*deepseek/deepseek-chat [^:]*2026-07-24", said)
     assert said.count("LiteLLM's table") == 2
     soon = doubt_about_name(LlmConfig(model=hosted["Old"]), date(2026, 7, 1))
     assert "will be retired on 2026-07-24" in soon

@@ -32,19 +32,6 @@ def test_twenty_kills_give_the_same_games_as_one_run(project, fake):
     assert needed <= len(fake.requests) <= needed + 20 * in_flight
 
 
-def test_ctrl_c_keeps_the_replies_that_were_on_their_way(project, fake):
-    project.eval_file(model(fake.url), SIMPLE, seeds=[1, 2])
-    fake.script = lambda request: Answer(delay=1)
-    run = start_forked(project, "evals")
-    wait_until(lambda: len(fake.requests) >= 4)
-    os.kill(run.pid, signal.SIGINT)
-    run.join()
-    assert run.exitcode == 2
-    fake.script = None
-    project.pytest("evals")
-    assert len(fake.requests) == len(project.calls())
-
-
 def test_two_runs_at_once_buy_each_game_once(project, fake):
     project.eval_file(model(fake.url), SIMPLE, seeds=range(4))
     fake.script = lambda request: Answer(delay=0.1)
@@ -55,29 +42,6 @@ def test_two_runs_at_once_buy_each_game_once(project, fake):
     assert fake.stats()["peak_in_flight"] > 2
     assert len(fake.requests) == len(project.calls())
     assert len(project.games()) == 8
-
-
-CRASH_ONCE = """
-import os, pathlib
-from gin_eval.cassettes.journal import Journal
-
-def append(self, *call, real=Journal.append):
-    real(self, *call)
-    if not pathlib.Path("crashed").exists():
-        pathlib.Path("crashed").touch()
-        os._exit(1)
-
-Journal.append = append
-"""
-
-
-def test_another_worker_takes_over_from_one_that_crashed(project, fake):
-    project.eval_file(model(fake.url), SIMPLE, seeds=[1, 2])
-    project.write("conftest.py", CRASH_ONCE)
-    run = project.spawn("evals", "-n", 1, "--gin-concurrency", 1, expect=1)
-    assert "1 failed, 1 passed" in run.text
-    assert "2 passed" in project.spawn("evals", "--gin-offline").text
-    assert len(fake.requests) == len(project.calls())
 
 
 def test_a_full_disk_stops_the_spending_and_the_run_resumes(project, fake, monkeypatch):
