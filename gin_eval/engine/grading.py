@@ -22,14 +22,20 @@ def graded(played: PlayedGame, reports: Path) -> PlayedGame:
     game = played.plan.table.game
     if game.grade_version is None:
         return played
-    chosen = {index: move for index, move in enumerate(played.moves) if _was_chosen(move)}
-    key = digest([played.plan.id, game.grade_version, [m.action for m in chosen.values()]])
+    chosen = {}
+    for index, move in enumerate(played.moves):
+        if _was_chosen(move):
+            chosen[index] = move
+    actions = [move.action for move in chosen.values()]
+    key = digest([played.plan.id, game.grade_version, actions])
     path = private_folder(reports / ".grades") / f"{key}.json"
     try:
         grades = _GRADES.validate_json(path.read_bytes())
     except (FileNotFoundError, ValidationError):
         values = game.action_values([move.view for move in chosen.values()])
-        grades = dict(zip(chosen, map(_grade, chosen.values(), values), strict=True))
+        grades = {}
+        for index, move_values in zip(chosen, values, strict=True):
+            grades[index] = _grade(chosen[index], move_values)
         write_atomically(path, _GRADES.dump_json(grades))
     return replace(played, grades=grades)
 
@@ -37,15 +43,21 @@ def graded(played: PlayedGame, reports: Path) -> PlayedGame:
 def seat_grades(played: PlayedGame, seat: int) -> SeatGrades | None:
     if played.grades is None:
         return None
-    own = [(i, grade) for i, grade in played.grades.items() if played.moves[i].seat == seat]
+    own = {}
     losses = defaultdict(list)
-    for index, grade in own:
-        losses[played.moves[index].view.phase].append(grade.loss)
-    worst = sorted(own, key=lambda found: -found[1].loss)[:WORST_MOVES_KEPT]
-    return SeatGrades(
-        by_phase={phase: Tally(round(sum(lost), 2), len(lost)) for phase, lost in losses.items()},
-        worst=[_in_words(played, index, grade) for index, grade in worst if grade.loss],
-    )
+    for index, grade in played.grades.items():
+        move = played.moves[index]
+        if move.seat == seat:
+            own[index] = grade
+            losses[move.view.phase].append(grade.loss)
+    by_phase = {}
+    for phase, lost in losses.items():
+        by_phase[phase] = Tally(round(sum(lost), 2), len(lost))
+    worst = []
+    for index in sorted(own, key=lambda index: -own[index].loss)[:WORST_MOVES_KEPT]:
+        if own[index].loss:
+            worst.append(_in_words(played, index, own[index]))
+    return SeatGrades(by_phase=by_phase, worst=worst)
 
 
 def blunders(seats: Sequence[SeatGrades | None]) -> Iterator[Spotlight]:

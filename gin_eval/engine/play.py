@@ -1,7 +1,7 @@
 """A game as a job: what decides it, the play loop, and what comes out."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable, Mapping
+from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,7 +16,7 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import digest
 from gin_eval.engine.job import Job, Unit, Workload
 from gin_eval.engine.table import Table
-from gin_eval.games.protocol import Action, Forfeit, Outcome, View
+from gin_eval.games.protocol import Action, Claim, Forfeit, Outcome, Step, View
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
 from gin_eval.providers.endpoint import Endpoint
 
@@ -59,6 +59,30 @@ class PlayedGame:
     """By the move's index, once the game has been graded."""
     judged: Mapping[int, Scores] = field(default_factory=dict)
     """By seat."""
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The moves as a game is told of them, with nothing of players or calls."""
+        steps = []
+        for move in self.moves:
+            seat, view, decision = move
+            failures = []
+            for call in decision.calls:
+                if call.failure:
+                    failures.append(call.failure)
+            steps.append(Step(seat, view, move.action, tuple(failures), decision.given_up))
+        return steps
+
+    @cached_property
+    def claims(self) -> dict[int, Sequence[Claim]]:
+        """By the index of each move that has a reason, the checked statements in it."""
+        game = self.plan.table.game
+        claims = {}
+        for index, move in enumerate(self.moves):
+            if move.decision.reason:
+                assert move.action is not None
+                claims[index] = game.check_reason(move.decision.reason, move.view, move.action)
+        return claims
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +159,16 @@ async def play(plan: GamePlan, ask: Ask) -> PlayedGame:
         if len(seats) > 1 and at_once:
             turn = await all_of(_move(seat, players[seat], state.view(seat)) for seat in seats)
         else:
-            turn = [await _move(seat, players[seat], state.view(seat)) for seat in seats]
-        state.play({move.seat: move.decision.move for move in turn})
+            turn = []
+            for seat in seats:
+                turn.append(await _move(seat, players[seat], state.view(seat)))
+        chosen = {}
+        for move in turn:
+            chosen[move.seat] = move.decision.move
+            if move.decision.loses_game:
+                forfeited_by.append(move.seat)
+        state.play(chosen)
         moves += turn
-        forfeited_by = [move.seat for move in turn if move.decision.loses_game]
     outcome = state.outcome()
     if forfeited_by:
         outcome = replace(outcome, winner=1 - forfeited_by[0] if len(forfeited_by) == 1 else None)

@@ -15,7 +15,7 @@ from gin_eval.common.naming import digest
 from gin_eval.engine.claims import reason_keys, reason_tallies, seat_judge
 from gin_eval.engine.grading import blunders, seat_grades
 from gin_eval.engine.play import Move, PlayedGame
-from gin_eval.games.protocol import Forfeit, Game, Step
+from gin_eval.games.protocol import Forfeit, Game
 from gin_eval.players.prompts import PARTS
 from gin_eval.players.protocol import Decision, Vote
 from gin_eval.results.records import GameRecord, SeatRecord, Tokens, Versions, total_cost
@@ -24,9 +24,13 @@ from gin_eval.results.records import GameRecord, SeatRecord, Tokens, Versions, t
 def save_game(played: PlayedGame, reports: Path) -> GameRecord:
     """Write the game's move log under `reports`, and return its record."""
     record = record_of(played)
-    lines = b"".join(to_json(line) + b"\n" for line in _log_lines(played))
-    write_atomically(reports / record.moves_file, gzip.compress(lines, compresslevel=3, mtime=0))
-    if (prompts := played.plan.table.prompts).is_custom:
+    log = bytearray()
+    for line in _log_lines(played):
+        log += to_json(line)
+        log += b"\n"
+    write_atomically(reports / record.moves_file, gzip.compress(log, compresslevel=3, mtime=0))
+    prompts = played.plan.table.prompts
+    if prompts.is_custom:
         texts = {part: getattr(prompts, part).text for part in PARTS}
         write_atomically(reports / prompts_file(prompts.label), to_json(texts))
     return record
@@ -41,8 +45,9 @@ def record_of(played: PlayedGame) -> GameRecord:
     plan, outcome, game = played.plan, played.outcome, played.plan.table.game
     names = (plan.players[0].name, plan.players[1].name)
     calls = _calls(played.moves)
-    steps = [_step(move) for move in played.moves]
-    seats = (_seat_record(played, steps, 0), _seat_record(played, steps, 1))
+    times = [call.at for call in calls]
+    steps = played.steps
+    seats = (_seat_record(played, 0), _seat_record(played, 1))
     return GameRecord(
         id=plan.id,
         game=plan.table.game_name,
@@ -55,8 +60,8 @@ def record_of(played: PlayedGame) -> GameRecord:
         luck=game.luck(steps, outcome),
         transcript=digest([outcome.details, outcome.scores, [step.action for step in steps]]),
         moves_file=f"games/{plan.id}.jsonl.gz",
-        played_at=min((call.at for call in calls), default=None),
-        finished_at=max((call.at for call in calls), default=None),
+        played_at=min(times, default=None),
+        finished_at=max(times, default=None),
         replies=replies_digest(calls) if plan.is_recorded else None,
         seats=seats,
         spotlights=[*game.spotlights(steps, outcome), *blunders([seat.grades for seat in seats])],
@@ -71,11 +76,11 @@ def record_of(played: PlayedGame) -> GameRecord:
     )
 
 
-def _seat_record(played: PlayedGame, steps: list[Step], seat: int) -> SeatRecord:
+def _seat_record(played: PlayedGame, seat: int) -> SeatRecord:
     spec = played.plan.players[seat]
     moves = [move for move in played.moves if move.seat == seat]
     calls = _calls(moves)
-    tokens = {kind: sum(getattr(c.tokens, kind) for c in calls) for kind in Tokens.model_fields}
+    failures = Counter(call.failure for call in calls if call.failure)
     return SeatRecord(
         id=spec.id,
         type=spec.type,
@@ -86,12 +91,12 @@ def _seat_record(played: PlayedGame, steps: list[Step], seat: int) -> SeatRecord
         decisions=sum(len(move.view.legal_actions) > 1 for move in moves),
         given_up=sum(move.decision.given_up for move in moves),
         calls=len(calls),
-        failures=dict(sorted(Counter(call.failure for call in calls if call.failure).items())),
-        tokens=Tokens(**tokens),
+        failures=dict(sorted(failures.items())),
+        tokens=_total_tokens(calls),
         cost_usd=total_cost(call.cost_usd for call in calls),
         latency_ms=sum(call.latency_ms for call in calls),
         tallies={
-            **played.plan.table.game.measure(steps, played.outcome, seat),
+            **played.plan.table.game.measure(played.steps, played.outcome, seat),
             **reason_tallies(played, seat),
         },
         grades=seat_grades(played, seat),
@@ -99,31 +104,43 @@ def _seat_record(played: PlayedGame, steps: list[Step], seat: int) -> SeatRecord
     )
 
 
+def _total_tokens(calls: list[Call]) -> Tokens:
+    input = output = cached = reasoning = 0
+    for call in calls:
+        tokens = call.tokens
+        input += tokens.input
+        output += tokens.output
+        cached += tokens.cached
+        reasoning += tokens.reasoning
+    return Tokens(input=input, output=output, cached=cached, reasoning=reasoning)
+
+
 def _log_lines(played: PlayedGame) -> Iterator[dict[str, Any]]:
     game = played.plan.table.game
-    for index, move in enumerate(played.moves):
-        view, calls = move.view, move.decision.calls
+    grades = played.grades or {}
+    for index, step in enumerate(played.steps):
+        view, decision = step.view, played.moves[index].decision
         line = {
             "index": index,
             **game.locate(view),
-            "seat": move.seat,
+            "seat": step.seat,
             "phase": view.phase,
             "view": view.to_json(),
             "legal_actions": view.legal_actions,
-            "action": move.action,
-            "words": None if move.action is None else game.describe(move.action),
+            "action": step.action,
+            "words": None if step.action is None else game.describe(step.action),
             "forced": len(view.legal_actions) == 1,
-            "given_up": move.decision.given_up,
-            "attempts": attempts_of(move.decision),
+            "given_up": decision.given_up,
+            "attempts": attempts_of(decision),
         }
-        if calls:
-            line["prompt"] = calls[0].sent[-1]["content"]
-        if votes := move.decision.votes:
-            line["votes"] = [_vote(game, vote) for vote in votes]
+        if decision.calls:
+            line["prompt"] = decision.calls[0].sent[-1]["content"]
+        if decision.votes:
+            line["votes"] = [_vote(game, vote) for vote in decision.votes]
         line |= reason_keys(played, index)
-        if mistake := game.mistake(_step(move)):
+        if mistake := game.mistake(step):
             line["mistake"] = mistake
-        if grade := (played.grades or {}).get(index):
+        if grade := grades.get(index):
             line["grade"] = {**grade._asdict(), "best_words": game.describe(grade.best)}
         yield line
 
@@ -137,16 +154,21 @@ def _vote(game: Game[Any], vote: Vote) -> dict[str, Any]:
 
 def attempts_of(decision: Decision) -> list[dict[str, Any]]:
     """Each call of a decision, as a move log holds it."""
-    askers = [vote.player for vote in decision.votes for _ in vote.decision.calls]
+    askers = []
+    for vote in decision.votes:
+        askers += [vote.player] * len(vote.decision.calls)
     attempts = []
     for call, asker in zip_longest(decision.calls, askers):
+        attempt = _attempt(call)
         first, last = call.sent[0], call.sent[-1]
-        extras = {
-            "player": asker,
-            "system": first["role"] == "system" and first["content"],
-            "prompt": last != decision.calls[0].sent[-1] and last["content"],
-        }
-        attempts.append(_attempt(call) | {key: text for key, text in extras.items() if text})
+        if asker:
+            attempt["player"] = asker
+        if first["role"] == "system" and first["content"]:
+            attempt["system"] = first["content"]
+        # The first call's prompt stands once, in the move's own line.
+        if last != decision.calls[0].sent[-1] and last["content"]:
+            attempt["prompt"] = last["content"]
+        attempts.append(attempt)
     return attempts
 
 
@@ -161,13 +183,11 @@ def _attempt(call: Call) -> dict[str, Any]:
     }
 
 
-def _step(move: Move) -> Step:
-    failures = tuple(call.failure for call in move.decision.calls if call.failure)
-    return Step(move.seat, move.view, move.action, failures, move.decision.given_up)
-
-
 def _calls(moves: list[Move]) -> list[Call]:
-    return [call for move in moves for call in move.decision.calls]
+    calls: list[Call] = []
+    for move in moves:
+        calls += move.decision.calls
+    return calls
 
 
 def _distinct(values: Iterable[str | None]) -> list[str]:

@@ -2,7 +2,10 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
+
+from pydantic_core import to_json
 
 from gin_eval.cassettes.calls import Message
 from gin_eval.games.protocol import Action, Game, View
@@ -38,11 +41,13 @@ class Conversation:
 
 
 def _one_on_each_line(actions: Sequence[Action]) -> str:
-    # To encode the whole list at once is several times as fast as encoding each action.
-    together = json.dumps(list(actions))[1:-1]
-    if together.count("}, {") == len(actions) - 1:  # So none of them is inside an action.
-        return together.replace("}, {", "}\n{")
-    return "\n".join(map(json.dumps, actions))
+    return "\n".join(map(_as_in_prompts, map(to_json, actions)))
+
+
+@lru_cache(maxsize=1024)
+def _as_in_prompts(action: bytes) -> str:
+    """Recordings depend on how `json` spells an action. It is slow, and the same few come again."""
+    return json.dumps(json.loads(action))
 
 
 def _shortened(reply: str) -> str:
