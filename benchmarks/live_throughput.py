@@ -1,4 +1,7 @@
-"""Calls a second with 256 games in flight at 5 s a call, beside a bare client and the ideal."""
+"""Calls a second with 256 games in flight at 5 s a call, beside a bare client and the ideal.
+
+It also gives the peak memory of a small live run, beside one call through LiteLLM alone.
+"""
 
 import asyncio
 import json
@@ -8,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -15,7 +19,14 @@ import aiohttp
 
 GAMES, LATENCY = 256, 5
 WARM_UP, WINDOW = 30, 40
-TARGET_SHARE, TARGET_MEGABYTES = 0.85, 1000
+TARGET_SHARE, TARGET_MEGABYTES = 0.88, 450
+PYTEST = [sys.executable, "-m", "pytest", "study.yaml", "-n0"]
+LITELLM_ALONE = """
+import asyncio, sys, litellm
+
+messages = [{"role": "user", "content": "Hello"}]
+asyncio.run(litellm.acompletion("openai/A", messages, api_base=sys.argv[1], api_key="none"))
+"""
 
 
 def calls_per_second(url, warm_up, window):
@@ -47,7 +58,7 @@ async def bare_client(url):
     return rate
 
 
-def gin_eval(url, folder):
+def write_study(url, folder, seeds, **keys):
     players = [
         {
             "type": "llm",
@@ -57,9 +68,15 @@ def gin_eval(url, folder):
         }
         for name in "AB"
     ]
-    study = {"players": players, "seeds": {"count": GAMES}, "budget_usd": 100}
+    study = {"players": players, "seeds": {"count": seeds}, "budget_usd": 100, **keys}
+    folder.mkdir()
     (folder / "study.yaml").write_text(json.dumps(study))
-    command = [sys.executable, "-m", "pytest", "study.yaml", "-n0", f"--gin-concurrency={GAMES}"]
+
+
+def large_run(url, folder):
+    """Calls a second, and peak megabytes."""
+    write_study(url, folder, GAMES)
+    command = [*PYTEST, f"--gin-concurrency={GAMES}"]
     run = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     try:
         rate = calls_per_second(url, WARM_UP, WINDOW)
@@ -68,22 +85,48 @@ def gin_eval(url, folder):
     return rate, os.wait4(run.pid, 0)[2].ru_maxrss / 1024
 
 
-def main():
+def small_run(url, folder):
+    """The peak megabytes of two games of one hand, report included, and of LiteLLM alone."""
+    write_study(url, folder, 1, rules={"max_hands": 1})
+    alone = [sys.executable, "-c", LITELLM_ALONE, url]
+    return peak_megabytes(PYTEST, folder), peak_megabytes(alone, folder)
+
+
+def peak_megabytes(command, folder):
+    # Or LiteLLM would fetch its prices from the internet.
+    environment = os.environ | {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+    run = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        sys.exit(f"This failed: {command}")
+    return usage.ru_maxrss / 1024
+
+
+@contextmanager
+def fake_provider(latency):
+    """Yields its address. It has a process of its own, so that its work is not counted."""
     command = [sys.executable, "-um", "gin_eval", "fake-provider", "--port=0"]
-    server = subprocess.Popen([*command, f"--latency={LATENCY}"], stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen([*command, f"--latency={latency}"], stdout=subprocess.PIPE, text=True)
     try:
-        url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-        with tempfile.TemporaryDirectory() as folder:
-            rate, megabytes = gin_eval(url, Path(folder))
-        bare = asyncio.run(bare_client(url))
+        yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
     finally:
         server.kill()
+
+
+def main(root):
+    with fake_provider(LATENCY) as url:
+        rate, megabytes = large_run(url, root / "large")
+        bare = asyncio.run(bare_client(url))
+    with fake_provider(0) as url:
+        small, alone = small_run(url, root / "small")
     ideal = GAMES / LATENCY
     print(f"ideal        {ideal:5.1f} calls/s")
     print(f"bare client  {bare:5.1f} calls/s  {bare / ideal:.0%}")
     print(f"gin-eval     {rate:5.1f} calls/s  {rate / ideal:.0%}  peak {megabytes:.0f} MB")
+    print(f"A small live run peaks at {small:.0f} MB, and LiteLLM alone at {alone:.0f} MB.")
     return rate < TARGET_SHARE * ideal or megabytes > TARGET_MEGABYTES
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as scratch:
+        sys.exit(main(Path(scratch)))

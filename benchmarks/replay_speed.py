@@ -1,21 +1,27 @@
-"""Replaying a 500-game study, report included, beside stock vcrpy through LiteLLM.
+"""Replaying a 500-game study from cold, report included, beside the first release.
 
 One game is really recorded from the fake provider. To save half an hour, the study's cassettes are
-then written directly: the fake's own replies, in copies of that game's first HTTP exchange.
+then written directly: the fake's own replies, in copies of that game's first HTTP exchange. They
+are in format version 1, so that both versions replay the very same files.
 """
 
+import argparse
 import asyncio
+import compileall
 import gzip
 import json
+import os
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
-
-import vcr
+from typing import NamedTuple
 
 from gin_eval import fake_provider
 from gin_eval.cassettes.calls import Call
@@ -24,9 +30,12 @@ from gin_eval.cassettes.store import CassetteStore
 from gin_eval.engine.play import play
 from gin_eval.evalfile.study import load_study
 from gin_eval.fake_provider.play import reply_to
-from gin_eval.providers.library import litellm
 
-TARGET_SECONDS, TARGET_GROWTH = 60, 12
+PROJECT = Path(__file__).resolve().parents[1]
+RELEASE = "278583d"
+TARGET_SPEED_UP = 2
+SEEDS = 25
+"""Five players play 20 games on each."""
 REPORT_MEMORY = """
 import resource
 
@@ -36,7 +45,13 @@ def pytest_unconfigure(config):
 """
 
 
-def write_study(folder, url, names, seeds, **keys):
+class Timing(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    controller_megabytes: int
+
+
+def write_eval_file(folder, url, names, seeds, **keys):
     players = [
         {"type": "llm", "name": name, "llm_config": {"model": f"openai/{name}", "api_base": url}}
         for name in names
@@ -48,12 +63,20 @@ def write_study(folder, url, names, seeds, **keys):
     return folder
 
 
-def pytest(folder, *args):
-    """Wall seconds, and the controller's peak megabytes."""
-    began = time.monotonic()
+def pytest(folder, *args, environment=None):
     command = [sys.executable, "-m", "pytest", "study.yaml", "-q", *args]
-    output = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-    return time.monotonic() - began, int(output.split("controller MB")[1].split()[0])
+    began, cpu_before = time.monotonic(), cpu_of_children()
+    run = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    seconds = time.monotonic() - began
+    if run.returncode:
+        sys.exit(run.stdout + run.stderr)
+    megabytes = int(run.stdout.split("controller MB")[1].split()[0])
+    return Timing(seconds, cpu_of_children() - cpu_before, megabytes)
+
+
+def cpu_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @cache
@@ -75,65 +98,105 @@ def write_game(folder, real_call, exchange, index):
             "text": text,
         }
         call = Call(**real_call | fields | request.read(text, "stop")._asdict())
-        calls.append(call.model_copy(update={"checksum": call.expected_checksum()}))
+        calls.append(call.model_copy(update={"checksum": call.checksum_in(1)}))
         body = json.dumps({"model": model, "messages": messages})
         exchanges.append(exchange | {"request": exchange["request"] | {"body": body}})
         return call
 
     asyncio.run(play(plan, ask))
     path = CassetteStore(folder / "cassettes", "default").cassette(plan.stem)
-    write_cassette(path, Recording(identity=plan.identity, calls=calls), exchanges)
+    recording = Recording(format_version=1, identity=plan.identity, calls=calls)
+    write_cassette(path, recording, exchanges)
     return len(calls)
 
 
-def replay_study(folder, real):
-    write = partial(write_game, folder, real["metadata"]["calls"][0], real["interactions"][0])
-    with ProcessPoolExecutor() as pool:
-        calls = sum(pool.map(write, range(len(plans(folder))), chunksize=10))
-    seconds, megabytes = pytest(folder, "-n8", "--gin-offline")
-    games = len(plans(folder))
-    print(f"{games:5} games {calls:7} calls  {seconds:5.1f} s  controller {megabytes} MB")
-    return seconds, calls
-
-
-def stock_vcrpy_seconds_per_call(folder, real, url):
-    """With vcrpy's default matching, which is its fastest and does not check the prompt."""
-    (folder / "stock.json").write_text(json.dumps(real))
-    bodies = [json.loads(exchange["request"]["body"]) for exchange in real["interactions"]]
-    complete = partial(litellm().acompletion, custom_llm_provider="openai", api_key="none")
-
-    async def ask_all():
-        for body in bodies:
-            await complete(api_base=url, **body)
-
-    began = time.monotonic()
-    with vcr.use_cassette(folder / "stock.json", serializer="json", record_mode="none"):
-        asyncio.run(ask_all())
-    return (time.monotonic() - began) / len(bodies)
-
-
-def main(root):
+def write_study(root, seeds=SEEDS):
+    """Returns the folder of a study whose games are all recorded."""
     with fake_provider.FakeProvider() as fake:
         url = fake.url
-        pytest(write_study(root / "real", url, "AB", 1, mirror=False))
-    (cassette,) = root.rglob("*.json.gz")
+        pytest(write_eval_file(root / "real", url, "AB", 1, mirror=False))
+    (cassette,) = (root / "real").rglob("*.json.gz")
     real = json.loads(gzip.decompress(cassette.read_bytes()))
 
-    seconds, calls = replay_study(write_study(root / "study", url, "ABCDE", 25), real)
-    print("Games of one hand, for growth:")
-    small, large = (
-        replay_study(write_study(root / str(n), url, "ABCDE", n, rules={"max_hands": 1}), real)[0]
-        for n in (25, 250)
-    )
-    print(f"Ten times the games take {large / small:.1f} times as long.")
-    per_call = stock_vcrpy_seconds_per_call(root, real, url)
+    folder = write_eval_file(root / "study", url, "ABCDE", seeds)
+    games = len(plans(folder))
+    write = partial(write_game, folder, real["metadata"]["calls"][0], real["interactions"][0])
+    with ProcessPoolExecutor() as pool:
+        calls = sum(pool.map(write, range(games), chunksize=10))
+    print(f"The study has {games} games and {calls:,} calls.")
+    return folder
+
+
+def check_out_release(folder):
+    """Returns an environment in which Python runs the release, or None without git history."""
+    if not shutil.which("git"):
+        return None
+    archive = folder.with_suffix(".tar")
+    paths = ["gin_eval", "plugins", "pyproject.toml"]
+    command = ["git", "archive", f"--output={archive}", RELEASE, *paths]
+    if subprocess.run(command, cwd=PROJECT, capture_output=True).returncode:
+        return None
+    shutil.unpack_archive(archive, folder)
+    write_package_metadata(folder)
+    compile_packages(folder)
+    return os.environ | {"PYTHONPATH": f"{folder}{os.pathsep}{folder / 'plugins'}"}
+
+
+def compile_packages(folder):
+    """As installing would, so that neither version is timed while Python compiles it."""
+    for package in ("gin_eval", "plugins"):
+        compileall.compile_dir(folder / package, quiet=1)
+
+
+def write_package_metadata(folder):
+    """Being first on the path, it gives the release its own entry points."""
+    project = tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+    lines = []
+    for group, entries in project["entry-points"].items():
+        lines.append(f"[{group}]")
+        lines += [f"{name} = {target}" for name, target in entries.items()]
+    info = folder / "gin_eval-0.1.0.dist-info"
+    info.mkdir()
+    (info / "entry_points.txt").write_text("\n".join(lines))
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: gin-eval\nVersion: 0.1.0\n")
+
+
+def replay(label, folder, workers, environment=None):
+    """Returns the seconds that it took from cold, and the digest of each game's moves."""
+    shutil.rmtree(folder / "reports", ignore_errors=True)
+    timing = pytest(folder, f"-n{workers}", "--gin-offline", environment=environment)
     print(
-        f"Stock vcrpy through LiteLLM: {per_call * 1000:.1f} ms a call over one game, "
-        f"which would be {per_call * calls:,.0f} s of one core for the study."
+        f"{label:16} -n {workers}  {timing.seconds:5.1f} s  CPU {timing.cpu_seconds:5.1f} s  "
+        f"controller {timing.controller_megabytes} MB"
     )
-    return seconds > TARGET_SECONDS or large / small > TARGET_GROWTH
+    transcripts = {}
+    for line in (folder / "reports" / "games.jsonl").read_text().splitlines():
+        game = json.loads(line)
+        transcripts[game["id"]] = game["transcript"]
+    return timing.seconds, transcripts
+
+
+def main(root, seeds, workers):
+    compile_packages(PROJECT)
+    folder = write_study(root, seeds)
+    release = check_out_release(root / "release")
+    seconds, games = replay("this version", folder, workers)
+    if release is None:
+        print(f"Nothing was compared: that needs git, and a clone that has commit {RELEASE}.")
+        return False
+    release_seconds, release_games = replay(f"commit {RELEASE}", folder, workers, release)
+    if games != release_games:
+        print("The two versions did not play the same games.")
+        return True
+    speed_up = release_seconds / seconds
+    print(f"This version is {speed_up:.2f} times as fast. The target is {TARGET_SPEED_UP}.")
+    return speed_up < TARGET_SPEED_UP
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=SEEDS, help="Each adds 20 games.")
+    parser.add_argument("--workers", type=int, default=8, help="pytest's -n, for both versions.")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(main(Path(scratch)))
+        sys.exit(main(Path(scratch), options.seeds, options.workers))

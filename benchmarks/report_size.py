@@ -3,7 +3,6 @@
 The study is that of replay_speed.py: five models, whose every move has a prompt and a reply.
 """
 
-import gzip
 import json
 import shutil
 import statistics
@@ -14,9 +13,7 @@ import time
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
-from replay_speed import pytest, replay_study, write_study
-
-from gin_eval.fake_provider import FakeProvider
+from replay_speed import pytest, write_study
 
 TARGET_MEGABYTES, TARGET_SECONDS = 5, 2
 ROUNDS = 5
@@ -30,13 +27,9 @@ def test_nothing(case):
 
 
 def write_report(root):
-    with FakeProvider() as fake:
-        url = fake.url
-        pytest(write_study(root / "real", url, "AB", 1, mirror=False))
-    (cassette,) = root.rglob("*.json.gz")
-    real = json.loads(gzip.decompress(cassette.read_bytes()))
-    replay_study(write_study(root / "study", url, "ABCDE", 25), real)
-    return root / "study" / "reports"
+    folder = write_study(root)
+    pytest(folder, "-nauto", "--gin-offline")
+    return folder / "reports"
 
 
 def write_baseline(root):
