@@ -8,6 +8,7 @@ import typer
 from gin_eval.cli.common import Evals, load_evals, say
 from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.evalfile.study import EvalFile
+from gin_eval.gate.quick import QuickGate
 from gin_eval.providers.client import missing_variables, obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
@@ -32,6 +33,8 @@ def check(evals: Evals = None, call: Call = False) -> None:
     by_player = {}
     for file in files:
         say(f"{file.label}: valid. {_contents(file)}")
+        if doubt := _doubt_about_positions(file):
+            say(f"Warning: {file.label}: {doubt}")
         for endpoint in file.endpoints():
             by_player[endpoint.player] = endpoint
     endpoints = list(by_player.values())
@@ -51,11 +54,25 @@ def check(evals: Evals = None, call: Call = False) -> None:
 
 
 def _contents(file: EvalFile) -> str:
-    parts = [counted(len(file.cases), "case")] if file.cases or not file.gate else []
-    if file.gate:
+    parts = [counted(len(file.cases), "case")] if file.cases else []
+    if file.position_cases:
+        blocks = [case.block for case in file.position_cases]
+        count = max(block.first + block.count for block in blocks)
+        players = counted(len({block.player.id for block in blocks}), "player")
+        parts.append(f"{counted(count, 'position')} for {players}")
+    if isinstance(file.gate, QuickGate):
+        count = sum(step[0].count for step in file.gate.steps)
+        parts.append(f"a quick gate on up to {counted(count, 'position')}")
+    elif file.gate:
         parts.append(f"a gate on up to {counted(len(file.gate.by_seed), 'seed')}")
     opt_in = ", played only when the file is named" if file.opt_in else ""
-    return f"It has {' and '.join(parts)}{opt_in}."
+    return f"It has {' and '.join(parts) or '0 cases'}{opt_in}."
+
+
+def _doubt_about_positions(file: EvalFile) -> str | None:
+    if isinstance(file.gate, QuickGate):
+        return file.gate.steps[0][0].doubt()
+    return file.position_cases[0].block.doubt() if file.position_cases else None
 
 
 def _doubts(endpoint: Endpoint, calling: bool) -> list[str]:

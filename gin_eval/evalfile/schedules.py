@@ -10,10 +10,10 @@ from gin_eval.engine.schedule import Case
 from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Listed
 from gin_eval.evalfile.schema import PositionsSchema
+from gin_eval.gate.quick import DEFAULT_LOOKAHEAD, QuickGate
 from gin_eval.gate.schedule import Gate
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.positions.block import BlockCase, blocks_of
-from gin_eval.positions.sets import has_positions
 from gin_eval.results.gate import GateSettings
 
 Pairing = tuple[PlayerSpec, PlayerSpec]
@@ -56,9 +56,6 @@ def block_cases(
     players: Sequence[PlayerSpec], table: Table, positions: PositionsSchema, tag: str = ""
 ) -> list[BlockCase]:
     """Block by block, so that a run which stops early has asked all players alike."""
-    if not has_positions(table.game):
-        message = f"{table.game.title} has no positions, since it does not value its actions"
-        raise SettingError(message, "positions")
     uses = Counter(slug(player.id) for player in players)
     cases = []
     for player in players:
@@ -74,24 +71,48 @@ def block_cases(
 def read_gate(
     settings: GateSettings, roster: Sequence[Listed], table: Table, seeds: list[int], mirror: bool
 ) -> Gate:
-    candidate = _named(settings.candidate, roster, "candidate")
-    names = {"candidate": candidate.name}
-    if settings.baseline is not None:
-        others = [_named(settings.baseline, roster, "baseline")]
-        names["baseline"], against = others[0].name, others[0].id
-    else:
+    name, settings, (candidate, *others) = _sides(settings, roster)
+    if settings.baseline_run:
         others = [listed.spec for listed in roster if listed.is_opponent]
-        against = str(settings.baseline_run)
         if not others or not candidate.endpoints():
             message = "this needs a model as the candidate, and `opponents` for it to play"
             raise SettingError(message, "gate", "baseline_run")
+    _check_sides(candidate, others)
+    by_seed = cases_by_seed([(candidate, other) for other in others], table, sorted(seeds), mirror)
+    return Gate(name, settings, table, by_seed)
+
+
+def read_quick_gate(
+    settings: GateSettings, roster: Sequence[Listed], table: Table, positions: PositionsSchema
+) -> QuickGate:
+    name, settings, players = _sides(settings, roster)
+    _check_sides(players[0], players[1:])
+    if settings.baseline_run and not players[0].endpoints():
+        raise SettingError("this needs a model as the candidate", "gate", "baseline_run")
+    if "lookahead" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"lookahead": DEFAULT_LOOKAHEAD})
+    blocks = [blocks_of(table, positions.seed, positions.count, player) for player in players]
+    return QuickGate(name, settings, [list(step) for step in zip(*blocks, strict=True)])
+
+
+def _sides(
+    settings: GateSettings, roster: Sequence[Listed]
+) -> tuple[str, GateSettings, list[PlayerSpec]]:
+    """The test's name, its settings with players by name, and the candidate and any baseline."""
+    players = [_named(settings.candidate, roster, "candidate")]
+    names, against = {"candidate": players[0].name}, str(settings.baseline_run)
+    if settings.baseline is not None:
+        players.append(_named(settings.baseline, roster, "baseline"))
+        names["baseline"], against = players[1].name, players[1].id
+    name = f"gate[{slug(players[0].id)}-vs-{slug(against)}]"
+    return name, settings.model_copy(update=names), players
+
+
+def _check_sides(candidate: PlayerSpec, others: Sequence[PlayerSpec]) -> None:
     if any(player.is_person for player in (candidate, *others)):
         raise SettingError("a gate cannot wait for a person to play", "gate")
     if candidate in others:
         raise SettingError("the candidate cannot be compared with itself", "gate", "candidate")
-    by_seed = cases_by_seed([(candidate, other) for other in others], table, sorted(seeds), mirror)
-    name = f"gate[{slug(candidate.id)}-vs-{slug(against)}]"
-    return Gate(name, settings.model_copy(update=names), table, by_seed)
 
 
 def _named(name: str, roster: Sequence[Listed], key: str) -> PlayerSpec:

@@ -177,8 +177,29 @@ class FileSchema(Settings):
 
     @model_validator(mode="after")
     def _something_to_play(self) -> "FileSchema":
-        if not self.seeds and not self.positions:
+        is_quick_gate = self.gate and self.gate.evidence == "positions"  # It has its own message.
+        if not self.seeds and not self.positions and not is_quick_gate:
             raise SettingError("this key is required, unless the file has `positions`", "seeds")
+        return self
+
+    @model_validator(mode="after")
+    def _gate_has_its_evidence(self) -> "FileSchema":
+        # Not in GateSettings, which must also read the keys that results.json writes in full.
+        if self.gate is None:
+            return self
+        if self.gate.evidence == "games":
+            if self.gate.margin_points is not None:
+                message = "a gate on games takes `margin`. Or add `evidence: positions`"
+                raise SettingError(message, "gate", "margin_points")
+            if not self.seeds:
+                message = "a gate on games needs `seeds`. Or add `evidence: positions`"
+                raise SettingError(message, "gate")
+        elif "margin" in self.gate.model_fields_set:
+            message = "a gate on positions takes `margin_points`, in points lost a decision"
+            raise SettingError(message, "gate", "margin")
+        elif not self.positions:
+            message = "this needs `positions` in the file, as in `positions: {count: 4000}`"
+            raise SettingError(message, "gate", "evidence")
         return self
 
     @model_validator(mode="after")

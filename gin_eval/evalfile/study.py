@@ -14,17 +14,24 @@ from gin_eval.engine.play import GamePlan
 from gin_eval.engine.schedule import Case, Schedule
 from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Listed, Names, read_roster
-from gin_eval.evalfile.schedules import block_cases, cases_by_seed, pairings_of, read_gate
+from gin_eval.evalfile.schedules import (
+    block_cases,
+    cases_by_seed,
+    pairings_of,
+    read_gate,
+    read_quick_gate,
+)
 from gin_eval.evalfile.schema import MAX_CASES, CallSize, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
 from gin_eval.evalfile.table import read_table
+from gin_eval.gate.quick import QuickGate
 from gin_eval.gate.schedule import Gate
 from gin_eval.judge.job import Review, reviews_of
 from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.positions.block import BlockCase
-from gin_eval.positions.sets import BLOCK_SIZE
+from gin_eval.positions.sets import BLOCK_SIZE, has_positions
 from gin_eval.providers.endpoint import Endpoint
 
 
@@ -44,11 +51,12 @@ class EvalFile:
     cases: list[Case]
     """All but the gate's."""
     position_cases: list[BlockCase]
-    gate: Gate | None
+    gate: Gate | QuickGate | None
     sweep: Sweep
     opt_in: bool
     budget_usd: float | None
     seeds: list[int]
+    """Those that a person is dealt first, so there is one even in a file of positions alone."""
     players: list[Seated]
     judge: JudgeSpec | None
     estimate: EstimateSchema | None
@@ -98,7 +106,7 @@ class Study:
     def schedules(self) -> list[Schedule]:
         return [schedule for file in self.files.values() for schedule in file.schedules]
 
-    def gates(self) -> list[Gate]:
+    def gates(self) -> list[Gate | QuickGate]:
         return [file.gate for file in self.files.values() if file.gate]
 
     def plans(self) -> list[GamePlan]:
@@ -139,12 +147,17 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     if schema.judge:
         names.add_judge(schema.judge, source.label)
     _refuse_too_many_cases(schema, roster, len(variants))
-    gate = None
-    if schema.gate:
-        if not schema.seeds:
-            raise SettingError("a gate on games needs `seeds`", "gate")
+    if schema.positions and not has_positions(table.game):
+        message = f"{table.game.title} has no positions, since it has no `action_values`"
+        raise SettingError(message, "positions")
+    gate: Gate | QuickGate | None = None
+    gated_pairings, gated_players = [], set()
+    if schema.gate and schema.positions and schema.gate.evidence == "positions":
+        gate = read_quick_gate(schema.gate, roster, table, schema.positions)
+        gated_players = {block.player.id for block in gate.steps[0]}
+    elif schema.gate:
         gate = read_gate(schema.gate, roster, table, schema.seeds, schema.mirror)
-    gated = [{player.id for player in case.players} for case in gate.by_seed[0]] if gate else []
+        gated_pairings = [{player.id for player in case.players} for case in gate.by_seed[0]]
     swept = []
     seated: dict[tuple[str, str], Seated] = {}
     position_cases: dict[str, BlockCase] = {}
@@ -156,11 +169,11 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
             seat = Seated(listed.spec, its_table, variant.tag)
             seated.setdefault((listed.spec.id, variant.tag), seat)
         pairings = pairings_of(its_roster) if schema.seeds else []
-        pairings = [(a, b) for a, b in pairings if {a.id, b.id} not in gated]
+        pairings = [(a, b) for a, b in pairings if {a.id, b.id} not in gated_pairings]
         by_seed = cases_by_seed(pairings, its_table, schema.seeds, schema.mirror, variant.tag)
         swept.append((variant, [case for seed in by_seed for case in seed]))
         if schema.positions:
-            asked = _asked_positions(its_roster)
+            asked = [each for each in _asked_positions(its_roster) if each.id not in gated_players]
             for each in block_cases(asked, its_table, schema.positions, variant.tag):
                 position_cases.setdefault(each.name, each)
     # Seed by seed, so that a run which stops early has treated all pairings alike.
@@ -175,7 +188,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
         Sweep(roster, swept),
         schema.opt_in,
         schema.budget_usd,
-        schema.seeds,
+        schema.seeds or [1],
         players=list(seated.values()),
         judge=schema.judge,
         estimate=schema.estimate,

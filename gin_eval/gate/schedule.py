@@ -12,10 +12,11 @@ from gin_eval.common.phrases import counted
 from gin_eval.engine.play import GamePlan
 from gin_eval.engine.schedule import Case, Conclusion, Outlook, Replayer, Schedule, Wanted
 from gin_eval.engine.table import Table
+from gin_eval.gate.checks import Stopped
 from gin_eval.gate.verdict import GateGames, seeds_for, usual_seeds
 from gin_eval.players.registry import player_spec
 from gin_eval.report.gates import gate_text
-from gin_eval.results.gate import GateResult, GateSettings, Verdict
+from gin_eval.results.gate import GateResult, GateSettings
 from gin_eval.results.records import GameRecord
 
 
@@ -48,9 +49,7 @@ class Gate(Schedule):
         played = 0
         while played < len(seeds) and all(case.is_recorded(store) for case in seeds[played]):
             played += 1
-        # One that is still undecided near its usual length is a close one, with some way to go.
-        usual = usual_seeds(self.settings, self.table.game)
-        expected = min(max(usual, played + usual // 2), len(seeds))
+        expected = expected_steps(usual_seeds(self.settings, self.table.game), played, len(seeds))
         note = (
             f"That counts {expected} of the {len(seeds)} seeds of {self.name}, by when it is "
             "expected to decide."
@@ -119,8 +118,12 @@ class Gate(Schedule):
         return pairs
 
 
-def follow_to_the_end(steps: Iterator[Wanted]) -> tuple[Verdict, str] | None:
-    """If a job could not be had, the best verdict that is left, and the reason."""
+def expected_steps(usual: int, done: int, most: int) -> int:
+    """A gate that is still undecided near its usual length is a close one, with some way to go."""
+    return min(max(usual, done + max(usual // 2, 1)), most)
+
+
+def follow_to_the_end(steps: Iterator[Wanted]) -> Stopped | None:
     try:
         for _ in steps:
             pass  # All that this run could record is recorded by now.
@@ -131,7 +134,7 @@ def follow_to_the_end(steps: Iterator[Wanted]) -> tuple[Verdict, str] | None:
     return None
 
 
-def conclusion_of(result: GateResult, stopped: tuple[Verdict, str] | None) -> Conclusion:
+def conclusion_of(result: GateResult, stopped: Stopped | None) -> Conclusion:
     """Only a pass passes the test."""
     text = gate_text(result)
     return Conclusion(
@@ -139,8 +142,19 @@ def conclusion_of(result: GateResult, stopped: tuple[Verdict, str] | None) -> Co
         failure=None if result.verdict == "pass" else text,
         left_out="The gate gave no verdict." if result.verdict == "error" else None,
         unfinished=stopped[1] if stopped else None,
-        properties={"verdict": result.verdict, "pairs_used": result.pairs_used, "summary": text},
+        properties={"verdict": result.verdict, **_numbers(result), "summary": text},
     )
+
+
+def _numbers(result: GateResult) -> dict[str, int | float]:
+    if result.evidence == "games":
+        return {"pairs_used": result.pairs_used}
+    numbers: dict[str, int | float] = {"positions_used": result.positions_used}
+    if result.difference is not None:
+        numbers["difference"] = result.difference
+    if result.difference_interval:
+        numbers["difference_low"], numbers["difference_high"] = result.difference_interval
+    return numbers
 
 
 def baseline_store(baseline_run: str, store: CassetteStore) -> CassetteStore:

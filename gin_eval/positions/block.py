@@ -2,24 +2,24 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from gin_eval.cassettes.calls import Call, Request
 from gin_eval.cassettes.format import Identity
 from gin_eval.cassettes.playback import differences
 from gin_eval.cassettes.questions import Ask, Question
-from gin_eval.cassettes.store import CassetteStore, read_recording
+from gin_eval.cassettes.store import CASSETTE_SUFFIX, JOURNAL_SUFFIX, CassetteStore, read_recording
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import digest, slug
 from gin_eval.engine.job import Job, Unit, Workload
 from gin_eval.engine.play import all_of
 from gin_eval.engine.record import attempts_of
-from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
+from gin_eval.engine.schedule import Conclusion, Outlook, Replayer, Schedule, Wanted
 from gin_eval.engine.table import Table
 from gin_eval.games.positions import Position
 from gin_eval.games.protocol import Forfeit
@@ -89,45 +89,83 @@ class Block(Job[list[Answer]]):
         return f"{self.table.key} {self.count} positions"
 
     def workload(self, endpoint: Endpoint) -> Workload:
-        prompt_tokens = self.table.workload(endpoint).prompt_tokens
-        return Workload(self.count, prompt_tokens, min(self.count, CALLS_AT_ONCE))
+        in_a_game = self.table.workload(endpoint)
+        # An ensemble may ask a member only in some phases.
+        share = in_a_game.calls / max(decisions_a_game(self.table, endpoint), 1)
+        return Workload(self.count * share, in_a_game.prompt_tokens, min(self.count, CALLS_AT_ONCE))
 
-    def namesakes(self, store: CassetteStore) -> list[Identity]:
-        """What a run holds of this block under this player's id, whatever the settings."""
-        found = []
+    def positions(self) -> list[Position]:
+        """Those of the whole block, whatever the count."""
+        return _positions(self.table, self.seed, self.index)
+
+    def doubt(self) -> str | None:
+        """A warning, if the rules leave its positions nothing to test."""
+        if any(max(position.losses) > 0 for position in self.positions()):
+            return None
+        rules = ", ".join(f"{key}: {value}" for key, value in self.table.conditions.rules.items())
+        return (
+            f"Under these rules ({rules or 'the defaults'}) no move is better than another, so "
+            "the positions test only whether a player moves legally. Allow longer games."
+        )
+
+    def namesakes(self, store: CassetteStore, suffix: str) -> list[Path]:
+        """A run's files of this block under this player's id, whatever the count and settings."""
         folder = store.folder / self.stem.parent
-        for path in sorted(folder.glob(f"seed{self.seed}-block{self.index}-*")):
-            with suppress(GinEvalError, OSError):  # Whoever needs that file reports its damage.
-                found.append(read_recording(path).identity)
-        return found
+        return sorted(folder.glob(f"seed{self.seed}-block{self.index}-*{suffix}"))
 
-    def missing(self, store: CassetteStore) -> GinEvalError:
+    def other_counts(self, store: CassetteStore) -> list["Block"]:
+        """The same block, as it was begun or finished when the set had another count."""
+        found = {}
+        for identity in self._identities_in(store):
+            other = replace(self, count=identity["positions"]["count"])
+            if other.identity == identity and other.count != self.count:
+                found[other.count] = other
+        return [found[count] for count in sorted(found)]
+
+    def as_recorded(self, store: CassetteStore) -> "Block":
+        """Itself, unless it has no cassette and that of a larger count holds all its answers."""
+        if self.count < sets.BLOCK_SIZE and self.needs_recording(store):
+            for other in self.other_counts(store):
+                if other.count > self.count and not other.needs_recording(store):
+                    return other
+        return self
+
+    def answers(self, replayer: Replayer) -> list[Answer]:
+        return replayer.replay(self.as_recorded(replayer.store))[: self.count]
+
+    def missing(
+        self, store: CassetteStore, advice: str = "Run without --gin-offline to ask for them."
+    ) -> GinEvalError:
         clue = ""
         if store.journal(self.stem).exists():
             clue = f" The replies so far are in {store.journal(self.stem)}."
-        elif others := [differences(other, self.identity) for other in self.namesakes(store)]:
+        elif others := [differences(other, self.identity) for other in self._identities_in(store)]:
             clue = f" In the nearest, {'; '.join(min(others, key=len))}."
         return RecordingError(
-            f"No recording at {store.cassette(self.stem)}.{clue} Run without --gin-offline to ask "
-            "these positions."
+            f"No recording of positions {self.span} at {store.cassette(self.stem)}.{clue} {advice}"
         )
 
     def inherited_calls(self, store: CassetteStore) -> Sequence[Call]:
         """A set whose count once ended inside this block has paid for some of its positions."""
         most: list[Call] = []
-        for identity in self.namesakes(store):
-            other = replace(self, count=identity["positions"]["count"])
-            if other.identity != identity:
-                continue
+        for other in self.other_counts(store):
             path = store.cassette(other.stem)
             recording = read_recording(path if path.exists() else store.journal(other.stem))
             calls = [c for c in recording.calls if int(c.channel.partition("/")[0]) < self.count]
             most = max(most, calls, key=len)
         return most
 
+    def _identities_in(self, store: CassetteStore) -> list[Identity]:
+        found = []
+        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX):
+            for path in self.namesakes(store, suffix):
+                with suppress(GinEvalError, OSError):  # Whoever needs the file reports its damage.
+                    found.append(read_recording(path).identity)
+        return found
+
     async def run(self, ask: Ask, store: CassetteStore) -> list[Answer]:
         # In a thread, since other jobs' calls may be being timed on this loop.
-        positions = await asyncio.to_thread(_positions, self.table, self.seed, self.index)
+        positions = await asyncio.to_thread(self.positions)
         slots = asyncio.Semaphore(CALLS_AT_ONCE)
 
         async def decide(place: int) -> Decision:
@@ -197,6 +235,11 @@ def _positions(table: Table, seed: int, index: int) -> list[Position]:
     return sets.block(table.game, seed, index)
 
 
+def decisions_a_game(table: Table, endpoint: Endpoint) -> float:
+    """Of one seat in a game between bots, in all phases."""
+    return table.workload(replace(endpoint, idle_phases=())).calls
+
+
 def blocks_of(table: Table, seed: int, count: int, player: PlayerSpec) -> list[Block]:
     """Those that make up the first `count` positions of a set."""
     blocks = []
@@ -227,8 +270,18 @@ class BlockCase(Schedule):
     def jobs(self) -> list[Block]:
         return [self.block]
 
+    def is_recorded(self, store: CassetteStore) -> bool:
+        return not self.block.as_recorded(store).needs_recording(store)
+
+    def outlook(self, store: CassetteStore) -> Outlook:
+        return Outlook(warning=self.block.doubt() if self.block.index == 0 else None)
+
+    def wanted(self, replayer: Replayer) -> Iterator[Wanted]:
+        yield Wanted([self.block.as_recorded(replayer.store)])
+
     def conclude(self, replayer: Replayer) -> Conclusion:
-        answers = replayer.replay(self.block)
+        answers = self.block.answers(replayer)
         if self.with_reference:
             answers += reference_answers(self.block, replayer)
-        return Conclusion(answers=answers)
+        doubt = self.block.doubt()
+        return Conclusion(answers=answers, warnings=[doubt] if doubt else [])

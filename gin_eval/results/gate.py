@@ -20,7 +20,7 @@ class GateSettings(Settings):
     margin: float = Field(0.10, gt=0, lt=0.5)
     """With games, as a share of them."""
     margin_points: float | None = Field(None, gt=0, le=1_000_000)
-    """With positions, in points lost a decision. Each game has a default, which a result fills in."""
+    """With positions, in points lost a decision. A result fills in the game's default."""
     alpha: float = Field(0.05, gt=0, lt=0.5)
     """The chance of passing a candidate that should fail."""
     beta: float = Field(0.05, gt=0, lt=0.5)

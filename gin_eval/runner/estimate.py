@@ -14,7 +14,7 @@ from gin_eval.engine.job import Job, Unit
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import tier_factor
 from gin_eval.runner.budget import price_of
-from gin_eval.runner.habits import Clues, Habits, Span, habits_of, journalled_calls
+from gin_eval.runner.habits import Clues, Habits, Span, habits_of, paid_calls
 
 
 @dataclass
@@ -32,7 +32,8 @@ class Need:
 @dataclass(frozen=True)
 class Estimate:
     units: Counter[Unit]
-    concurrency: int
+    in_flight: int
+    """The most calls at once."""
     needs: dict[str, Need]
     """By player."""
     seconds: Span
@@ -63,7 +64,7 @@ class Estimate:
         return (
             f"{', and '.join(parts)}. "
             f"Calls: {_span(calls, '{:,.0f}')}. Cost: {self.cost()}. "
-            f"Hours, with {self.concurrency} in flight: {hours}."
+            f"Hours, with {self.in_flight} in flight: {hours}."
         )
 
     def details(self) -> list[str]:
@@ -85,24 +86,26 @@ def estimate(
     endpoints: dict[str, Endpoint] = {}
     units: Counter[Unit] = Counter()
     longest_job, all_jobs = np.zeros(3), np.zeros(3)
+    at_once = 1
     for job in jobs:
         units[job.unit] += job.size
-        journalled, job_seconds = journalled_calls(job, store), np.zeros(3)
+        paid, job_seconds = paid_calls(job, store), np.zeros(3)
         for endpoint in job.endpoints:
             key, workload = (endpoint.player, job.kind), job.workload(endpoint)
             if key not in habits:
                 habits[key] = habits_of(endpoint, job, clues.get(key, Clues()))
-            made = sum(call.player == endpoint.id for call in journalled)
+            made = sum(call.player == endpoint.id for call in paid)
             need = needs[endpoint.player]
             need.units[job.unit] += job.size
             job_seconds += _add_job(need, endpoint, habits[key], made) / workload.at_once
             endpoints[endpoint.player] = endpoint
+            at_once = max(at_once, workload.at_once)
         longest_job = np.maximum(longest_job, job_seconds)
         all_jobs += job_seconds
     floors = [_least_seconds(needs[player], endpoint) for player, endpoint in endpoints.items()]
     seconds = np.max([all_jobs / concurrency, longest_job, *floors], axis=0)
     is_guess = any(each.is_guess for each in habits.values())
-    return Estimate(units, concurrency, dict(needs), seconds, is_guess)
+    return Estimate(units, concurrency * at_once, dict(needs), seconds, is_guess)
 
 
 def _add_job(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -> Span:

@@ -70,7 +70,7 @@ class Forecast:
     def warnings(self) -> list[str]:
         found = [self._shortfall(budget, jobs) for budget, jobs in self._by_budget.items()]
         found += [outlook.warning for outlook, _ in self._outlooks]
-        return [warning for warning in found if warning]
+        return [warning for warning in dict.fromkeys(found) if warning]
 
     def _shortfall(self, budget: Budget, jobs: list[Job[Any]]) -> str | None:
         needs = self._estimate(jobs)

@@ -20,6 +20,7 @@ from gin_eval.engine.job import Job
 from gin_eval.engine.table import guess_tokens
 from gin_eval.evalfile.schema import CallSize
 from gin_eval.evalfile.study import Study
+from gin_eval.positions.block import Block
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.results.records import Tokens, total_cost
 from gin_eval.runner.budget import reply_cap
@@ -31,6 +32,7 @@ _RECORDINGS_READ = 12
 _LEAST_CALLS_MEASURED = 3
 # Without whole games. A weak player loses in far fewer moves; bad replies add calls.
 _GAME_LENGTH = (0.3, 1.0, 1.4)
+_BLOCK_LENGTH = (1.0, 1.0, 1.4)
 _REPLY_TOKENS = (20, 400, 3000)
 _SECONDS_PER_CALL = (1.0, 10.0, 40.0)
 _SECONDS_PER_FLEX_CALL = (10.0, 120.0, 900.0)
@@ -81,13 +83,20 @@ def gather_clues(study: Study, store: CassetteStore) -> dict[tuple[str, str], Cl
 
 def _add_calls(job: Job[Any], by_endpoint_id: dict[str, Clues], store: CassetteStore) -> None:
     is_finished = not job.needs_recording(store)
-    calls = _recorded_calls(job, store) if is_finished else journalled_calls(job, store)
+    calls = _recorded_calls(job, store) if is_finished else _journalled_calls(job, store)
     for id, known in by_endpoint_id.items() if calls else ():
         sample = known.finished if is_finished else known.begun
         sample.append([call for call in calls if call.player == id])
 
 
-def journalled_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
+def paid_calls(job: Job[Any], store: CassetteStore) -> Sequence[Call]:
+    """Those of an unrecorded job that will not be bought again."""
+    with suppress(GinEvalError):
+        return _journalled_calls(job, store) or job.inherited_calls(store)
+    return []
+
+
+def _journalled_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
     with suppress(FileNotFoundError, GinEvalError):
         return read_journal(store.journal(job.stem))[0].calls
     return []
@@ -111,14 +120,14 @@ def habits_of(endpoint: Endpoint, job: Job[Any], clues: Clues) -> Habits:
 
 def _from_recordings(job: Job[Any], games: list[list[Call]]) -> Habits:
     calls = [call for game in games for call in game]
-    lengths = _around([len(game) for game in games])
+    lengths, whole = _around([len(game) for game in games]), _whole(job)
     tokens = _mean_tokens(calls)
     seconds = fmean(call.latency_ms for call in calls) / 1000
     return Habits(
         lengths,
         [tokens] * 3,
         seconds * np.array(_LATENCY_DRIFT),
-        f"From {counted(len(games), 'recorded game')}: {lengths[1]:.0f} calls a game, "
+        f"From {counted(len(games), f'recorded {whole}')}: {lengths[1]:.0f} calls a {whole}, "
         f"{tokens.input:,} tokens in and {tokens.output:,} out, and {seconds:.1f} s a call.",
         _mean_cost(calls),
     )
@@ -134,19 +143,19 @@ def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> Habits:
     replies = _around([call.tokens.output for call in calls])
     seconds = fmean(call.latency_ms for call in calls) / 1000
     return Habits(
-        decisions * np.array(_GAME_LENGTH),
+        _assumed_calls(job, decisions),
         [Tokens(input=round(prompt), cached=cached, output=round(reply)) for reply in replies],
         seconds * np.array(_LATENCY_DRIFT),
-        f"From {len(calls):,} calls in unfinished games: {prompt:,.0f} tokens in and "
+        f"From {len(calls):,} calls in unfinished {_whole(job)}s: {prompt:,.0f} tokens in and "
         f"{replies[1]:,.0f} out, and {seconds:.1f} s a call. "
-        f"Assumed: {decisions:.0f} calls a game as between bots.",
+        f"Assumed: {_assumption(job, decisions)}.",
         _mean_cost(calls),
     )
 
 
 def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
     decisions, prompt, _ = job.workload(endpoint)
-    assumed = [f"{decisions:.0f} calls a game as between bots", f"{prompt:,.0f} tokens in"]
+    assumed = [_assumption(job, decisions), f"{prompt:,.0f} tokens in"]
     given = []
     if stated.reply_tokens is None:
         replies = [min(tokens, reply_cap(endpoint)) for tokens in _REPLY_TOKENS]
@@ -162,12 +171,26 @@ def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
         given.append(f"{stated.seconds_per_call:g} s a call")
     basis = f"Assumed, with no recording: {', '.join(assumed)}."
     return Habits(
-        decisions * np.array(_GAME_LENGTH),
+        _assumed_calls(job, decisions),
         [Tokens(input=round(prompt), output=reply) for reply in replies],
         np.array(seconds),
         f"As the file says: {', '.join(given)}. {basis}" if given else basis,
         is_guess=stated.reply_tokens is None,
     )
+
+
+def _whole(job: Job[Any]) -> str:
+    return "block" if isinstance(job, Block) else "game"
+
+
+def _assumed_calls(job: Job[Any], decisions: float) -> Span:
+    return decisions * np.array(_BLOCK_LENGTH if isinstance(job, Block) else _GAME_LENGTH)
+
+
+def _assumption(job: Job[Any], decisions: float) -> str:
+    if isinstance(job, Block):
+        return f"{decisions / job.count:.2g} call a position"
+    return f"{decisions:.0f} calls a game as between bots"
 
 
 def _mean_tokens(calls: list[Call]) -> Tokens:
