@@ -38,7 +38,7 @@ def test_the_case_of_a_killed_worker_passes_on_another(project, fake):
     run = start_forked(project, "evals", "-n", 1)
     run.join()
     assert run.exitcode == 0, output_of(project)
-    assert "2 passed, 1 rerun" in output_of(project)
+    assert re.search("2 passed.* 1 rerun", output_of(project))
     assert len(project.games()) == 4
     assert len(fake.requests) == len(project.calls())
 
