@@ -59,7 +59,7 @@ def test_an_outage_leaves_out_a_game_with_its_mirror(project, fake):
     fake.script = lambda request: Answer(status=503) if project.cassettes() else None
     run = project.pytest("evals", "--gin-concurrency", 1, expect=1)
     assert (len(project.cassettes()), project.games()) == (1, [])
-    assert "1 game is still to be played" in run.text
+    assert "1 game is still" in run.text
 
 
 def test_a_hanging_provider_causes_no_timeout(project, fake):

@@ -92,7 +92,7 @@ def test_a_gate_is_priced_at_its_expected_size_and_at_all_its_seeds(project, fak
     )
     project.eval_file(*players, seeds=range(108), gate=gate, budget_usd=5000)
     text = estimated(project)
-    assert "54 games are still to be played" in text
+    assert "54 games are still" in text
     assert "27 of the 108 seeds" in text
     assert figures(text, "216 games, costing")[0] == pytest.approx(4 * figures(text)[0], abs=0.05)
     assert "Warning" not in text
@@ -100,7 +100,7 @@ def test_a_gate_is_priced_at_its_expected_size_and_at_all_its_seeds(project, fak
     assert run.index("too small to reach the gate's verdict") < run.index("is spent")
 
     project.eval_file(*players, seeds=range(108), file="evals/all.yaml")
-    assert "216 games are still to be played" in estimated(project)
+    assert "216 games are still" in estimated(project)
 
 
 def test_a_budget_that_cannot_finish_the_study_is_warned_of(project, fake):

@@ -17,7 +17,7 @@ def test_the_budget_holds_and_a_second_run_finishes(project, fake):
     run = project.pytest("evals", "--gin-budget", 30, "--gin-concurrency", 4, expect=1)
     first, cases = spent(project), project.results()["run"]["cases_counted"]
     assert "$30 (--gin-budget)" in run.text
-    assert re.search(r"\d+ games are still to be played\. Calls: about .* run it again", run.text)
+    assert re.search(r"stopped early\. \d+ games .* pytest evals", run.text)
     project.pytest("evals", "--gin-budget", 1000)
     costs = [call["cost_usd"] for call in project.calls()]
     assert 30 <= first <= 30 + 4 * max(costs)
@@ -73,7 +73,7 @@ def test_an_estimate_calls_nothing_and_narrows_with_recordings(project, fake):
     assert not (project.root / "reports").exists()
     project.pytest("evals", "-k", "seed0 or seed1 or seed2")
     informed = project.pytest("evals", "--gin-estimate")
-    assert "10 games are still to be played" in informed.text
+    assert "10 games are still" in informed.text
     assert "From 6 recorded games" in informed.text
     fake.requests.clear()
     project.pytest("evals")

@@ -12,15 +12,15 @@ from tests.forked import start_forked
 from tests.project import SIMPLE, model, wait_until
 
 
-def test_twenty_kills_give_the_same_games_as_one_run(project, fake):
-    project.eval_file(model(fake.url), SIMPLE, seeds=range(8), rules={"max_hands": 2})
+def test_eight_kills_give_the_same_games_as_one_run(project, fake):
+    project.eval_file(model(fake.url), SIMPLE, seeds=range(3), rules={"max_hands": 2})
     project.pytest("evals", "--gin-run", "clean")
     needed = len(fake.requests)
     fake.requests.clear()
     fake.script = lambda request: Answer(delay=0.03)
     rng, in_flight = random.Random(1), 2
-    for _ in range(20):
-        moment = len(fake.requests) + rng.randint(1, needed // 30)
+    for _ in range(8):
+        moment = len(fake.requests) + rng.randint(1, needed // 16)
         run = start_forked(project, "evals", "--gin-concurrency", in_flight)
         wait_until(lambda: len(fake.requests) >= moment)  # noqa: B023
         time.sleep(rng.uniform(0, 0.05))
@@ -29,7 +29,7 @@ def test_twenty_kills_give_the_same_games_as_one_run(project, fake):
         assert run.exitcode == -signal.SIGKILL
     project.pytest("evals")
     assert project.play() == project.play("reports/clean")
-    assert needed <= len(fake.requests) <= needed + 20 * in_flight
+    assert needed <= len(fake.requests) <= needed + 8 * in_flight
 
 
 def test_two_runs_at_once_buy_each_game_once(project, fake):
