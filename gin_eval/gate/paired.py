@@ -24,6 +24,8 @@ COMMON_FORFEITS = 20
 """This many show in the variance well enough for the normal approximation."""
 _FITTING_PENALTY = 2.0
 """In log-likelihood. A rate that is fitted anew at each look gets several chances to seem low."""
+_RESERVE = 0.1
+"""In log-likelihood. It keeps a tenth of `alpha` for the wrong passes that follow a forfeit."""
 
 
 class Paired(NamedTuple):
@@ -138,7 +140,7 @@ class PairedTest:
         """
         margin = self.bad - self.good
         slope = margin / max(variance, margin * forfeit_loss)
-        return math.ceil(self.bounds[1] / (slope * margin - slope**2 * variance / 2))
+        return math.ceil((self.bounds[1] + _RESERVE) / (slope * margin - slope**2 * variance / 2))
 
     def _ratio(self) -> float:
         if len(self._all.sources) < 2:
@@ -153,7 +155,9 @@ class PairedTest:
         against_good = self._against(self.good, -1, forfeit) if self._forfeits else 0.0
         if against_good > against_bad:
             return min(ratio, against_bad - against_good)
-        return min(ratio, max(0.0, against_bad - (_FITTING_PENALTY if self._forfeits else 0.0)))
+        return min(
+            ratio, max(0.0, against_bad - (_FITTING_PENALTY if self._forfeits else _RESERVE))
+        )
 
     def _against(self, difference: float, side: int, forfeit: float) -> float:
         """The log-likelihood that is lost by holding moves and forfeits to `difference` or beyond.

@@ -10,13 +10,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scipy.special import stdtrit
 
 from gin_eval.games.metrics import Tally
-from gin_eval.games.positions import CONSISTENT, LEGAL, Skill
-from gin_eval.games.protocol import Game
+from gin_eval.games.positions import CONSISTENT, Skill
+from gin_eval.games.protocol import skills_of
 from gin_eval.results.positions import (
     Answer,
     Difference,
@@ -98,20 +98,7 @@ def estimate(sources: Sequence[Tally], least_reach: float) -> Estimate:
 
 def unseen_loss(answers: Sequence[Answer]) -> float:
     """The least reach of an interval. A sample easily misses a slip made 3 times in its size."""
-    return (1 - SIGNIFICANCE ** (1 / len(answers))) * (_chance_loss(answers) or 0.0)
-
-
-def skills_of(game: Game[Any]) -> list[Skill]:
-    """The game's own skills, and those that are measured in the same way for every game."""
-    meaning = "Every position tests this, and a legal move at the first attempt passes."
-    skills = [Skill(LEGAL, "Moves legally", meaning, "provable"), *game.skills()]
-    if game.twin_change is not None:
-        meaning = (
-            f"A position is asked again with {game.twin_change}, and the same move or an equally "
-            "good one of the same kind passes."
-        )
-        skills.append(Skill(CONSISTENT, "Is consistent", meaning, "provable"))
-    return skills
+    return (1 - math.pow(SIGNIFICANCE, 1 / len(answers))) * (_chance_loss(answers) or 0.0)
 
 
 def skill_grades(answers: Answers) -> dict[str, dict[str, SkillGrade]]:

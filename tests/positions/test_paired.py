@@ -29,7 +29,7 @@ def test_identical_players_pass_only_once_rare_forfeits_would_have_shown(alpha):
     test = run(lambda number: SAME, alpha=alpha)
     rate = 0.1 / FORFEIT
     assert test.decision == "pass"
-    assert math.exp(-rate * test.positions) <= alpha < math.exp(-rate * (test.positions - 50))
+    assert math.exp(-rate * test.positions) < alpha < math.exp(-rate * (test.positions - 100))
     assert test.positions == pytest.approx(test.typical_length(0, FORFEIT), abs=50)
     assert test.interval[0] < test.difference == 0 < test.interval[1]
 

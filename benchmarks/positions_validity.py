@@ -1,0 +1,172 @@
+"""Tests the score on Gin Rummy's positions against real games, and its intervals' coverage."""
+
+import argparse
+import sys
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_expit
+from support.flawed_players import GAME, PLAYERS, losses, moves, positions, won
+
+from gin_eval.common.randomness import Rng
+from gin_eval.games.metrics import Tally
+from gin_eval.positions.sets import BLOCK_SIZE
+from gin_eval.stats.positions import by_source, estimate
+
+FIRST_SEED = 9_700_001
+SCORED = 4000
+"""The positions that give the score that is held against the games."""
+MOST_ERROR = 45
+LEAST_COVERAGE = 0.94
+"""95%, less an allowance for the simulation's own error."""
+APART_WITHIN = 500
+SAMPLES = 2000
+SCALE = 400 / np.log(10)
+
+
+def play_ratings(seeds):
+    """Bradley-Terry ratings from a round robin, and their usual standard error."""
+    shares = np.zeros((len(PLAYERS), len(PLAYERS)))
+    for number, (first, second) in enumerate(combinations(range(len(PLAYERS)), 2)):
+        start = FIRST_SEED + number * seeds
+        shares[first, second] = won(PLAYERS[first], PLAYERS[second], range(start, start + seeds))
+        shares[second, first] = 1 - shares[first, second]
+
+    def misfit(strengths):
+        return -(shares * log_expit(strengths[:, None] - strengths)).sum()
+
+    strengths = minimize(misfit, np.zeros(len(PLAYERS))).x
+    expected = np.exp(log_expit(strengths[:, None] - strengths))
+    information = 2 * seeds * ((expected * expected.T).sum(axis=1) - 0.25)
+    return 1500 + SCALE * (strengths - strengths.mean()), SCALE * np.sqrt(np.mean(1 / information))
+
+
+def check_ratings(asked, lost, ratings, noise):
+    weights = np.array([position.weight for position in asked[:SCORED]])
+    loss = np.array([weights @ row[:SCORED] / weights.sum() for row in lost])
+    slope, intercept = np.polyfit(loss, ratings, 1)
+    misses = ratings - (intercept + slope * loss)
+    print(f"{'':36}  loss  rating  less the rating that the loss implies")
+    for row in np.argsort(loss):
+        print(f"{PLAYERS[row].name:36}{loss[row]:6.2f}{ratings[row]:8.0f}{misses[row]:+8.0f}")
+    spread = (loss - loss.mean()) ** 2
+    left_out = misses / (1 - 1 / len(loss) - spread / spread.sum())
+    error, left_out_error = np.sqrt(np.mean(misses**2)), np.sqrt(np.mean(left_out**2))
+    ordered = []
+    for one, other in combinations(range(len(loss)), 2):
+        if abs(ratings[one] - ratings[other]) >= 70:
+            ordered.append((ratings[one] > ratings[other]) == (loss[one] < loss[other]))
+    print(f"Correlation {np.corrcoef(loss, ratings)[0, 1]:.3f}")
+    print(
+        f"Of {len(ordered)} pairs 70 or more apart, {np.mean(ordered):.1%} are in the right order"
+    )
+    worth = -slope * GAME.margin_points
+    slope_error = np.sqrt((misses**2).sum() / (len(loss) - 2) / spread.sum())
+    print(
+        f"{GAME.margin_points} points a decision is {worth:.0f} rating points (standard error "
+        f"{slope_error * GAME.margin_points:.0f}), or {0.5 - 1 / (1 + np.exp(worth / SCALE)):.3f}"
+        " in share of games"
+    )
+    print(f"A player 70 rating points lower loses {-70 * np.polyfit(ratings, loss, 1)[0]:.3f} more")
+    return verdict(
+        f"Error {error:.0f} rating points, or {left_out_error:.0f} with each player left out of "
+        f"the fit; the ratings' own is {noise:.0f}",
+        left_out_error <= MOST_ERROR,
+    )
+
+
+class Blocks:
+    """One figure for each position of a pool. Samples are its blocks, drawn with replacement."""
+
+    def __init__(self, asked, values):
+        self.blocks = []
+        for start in range(0, len(asked), BLOCK_SIZE):
+            part = zip(asked[start : start + BLOCK_SIZE], values[start:], strict=False)
+            self.blocks.append(by_source((p.source, float(value), p.weight) for p, value in part))
+        self.truth = np.average(values, weights=[position.weight for position in asked])
+
+    def interval(self, count, rng):
+        """Without the least reach, which can only widen it."""
+        sources: list[Tally] = []
+        for index in rng.integers(len(self.blocks), size=count // BLOCK_SIZE):
+            sources += self.blocks[index]
+        return estimate(sources, 0).interval
+
+
+def check_coverage(asked, lost):
+    rng, passed = np.random.default_rng(1), True
+    forfeits = np.array(["gives up" in player.name for player in PLAYERS])
+    steady = lost[~forfeits]
+    groups = {
+        "a loss": steady,
+        "a difference": steady - np.roll(steady, 7, axis=0),
+        "a loss with rare forfeits": lost[forfeits],
+    }
+    for label, rows in groups.items():
+        pools = [Blocks(asked, row) for row in rows]
+        for count in (200, 1000, 4000):
+            covered, widths = [], []
+            for sample in range(SAMPLES):
+                pool = pools[sample % len(pools)]
+                low, high = pool.interval(count, rng)
+                covered.append(low <= pool.truth <= high)
+                widths.append(high - low)
+            finding = (
+                f"Intervals of {label}, {count} positions: {np.mean(covered):.1%} cover, "
+                f"{np.median(widths):.2f} wide"
+            )
+            # No interval can allow for a forfeit that has not been seen, so those have no target.
+            passed &= verdict(finding, "forfeits" in label or np.mean(covered) >= LEAST_COVERAGE)
+    return passed
+
+
+def bot_losses(asked, name, noise=0.0):
+    rng = Rng("answers", name)
+    policy = GAME.bots[name]().start(rng)
+    views = [position.view for position in asked]
+    chosen = [rng.choice(v.legal_actions) if rng.random() < noise else policy(v) for v in views]
+    return losses(asked, chosen)
+
+
+def check_weak_players(asked):
+    pool = Blocks(asked, bot_losses(asked, "random") - bot_losses(asked, "simple", 0.6))
+    step, apart = APART_WITHIN // BLOCK_SIZE, []
+    for start in range(0, len(pool.blocks) - step + 1, step):
+        sources = [source for block in pool.blocks[start : start + step] for source in block]
+        apart.append(estimate(sources, 0).interval[0] > 0)
+    return verdict(
+        f"`random` loses {pool.truth:.2f} more than `simple` with noise 0.6. "
+        f"{sum(apart)} of {len(apart)} sets of {APART_WITHIN} positions tell them apart",
+        all(apart),
+    )
+
+
+def show_bots(asked):
+    weights = [position.weight for position in asked]
+    for name in GAME.bots:
+        print(f"`{name}` loses {np.average(bot_losses(asked, name), weights=weights):.2f}")
+
+
+def verdict(finding, passed):
+    print(finding if passed else f"{finding} MISSED", flush=True)
+    return passed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=2, help="of the set")
+    parser.add_argument("--blocks", type=int, default=120, help="in the pool")
+    parser.add_argument("--pairs", type=int, default=12, help="seeds a matchup of the round robin")
+    options = parser.parse_args()
+    asked = positions(options.seed, options.blocks)
+    lost = np.array([losses(asked, moves(player, asked)) for player in PLAYERS])
+    print(f"{2 * options.pairs * (len(PLAYERS) - 1)} games and {SCORED} positions for each player")
+    passed = [check_ratings(asked, lost, *play_ratings(options.pairs))]
+    show_bots(asked[:SCORED])
+    passed += [check_coverage(asked, lost), check_weak_players(asked)]
+    return 0 if all(passed) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
