@@ -1,11 +1,11 @@
 """A request to a model, and the call that is recorded for it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Action
@@ -13,7 +13,8 @@ from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.shape import Shape
 from gin_eval.results.records import Tokens
 
-Message = dict[str, str]
+Message = dict[str, Any]
+"""In OpenAI's form. Only an agent sends more than a `role` and a text as its `content`."""
 
 
 class Reading(NamedTuple):
@@ -37,6 +38,13 @@ class Request:
     read: Callable[[str | None, str | None], Reading]
     """Reads a reply's text and finish reason. Replay uses the recorded reading instead."""
     shape: Shape | None = None
+    inner_model: str | None = None
+    """For a call that an agent makes on its way to a decision, the model's name in the agent."""
+    keywords: dict[str, Any] | None = None
+    """Such a call's further arguments for LiteLLM."""
+
+    def within(self, seconds: float) -> "Request":
+        return replace(self, time_limit_ms=max(round(seconds * 1000), 1))
 
     @property
     def asker(self) -> str:
@@ -44,6 +52,8 @@ class Request:
 
     @cached_property
     def hash(self) -> str:
+        if self.inner_model:
+            return digest([self.messages, self.inner_model, self.keywords])
         return digest([self.messages, self.shape] if self.shape else self.messages)
 
 
@@ -72,7 +82,15 @@ class Call(BaseModel, frozen=True):
     fingerprint: str | None = None
     fake: bool = False
     litellm: str
+    details: dict[str, Any] | None = None
+    """Of an agent's decision, its `memory`. Of an inner call, its `model` and whole `message`."""
     checksum: str = ""
+    inner_calls: list["Call"] = Field(default=[], exclude=True)
+    """Those that led to an agent's decision. They are stored before it, and playback adds them."""
+
+    @property
+    def is_inner(self) -> bool:
+        return self.details is not None and "model" in self.details
 
     def expected_checksum(self) -> str:
         """Covers every field, so that no edit passes for what the provider said or charged.
@@ -89,6 +107,7 @@ class Call(BaseModel, frozen=True):
                 [tokens.input, tokens.output, tokens.cached, tokens.reasoning],
                 [self.price, self.cost_usd],
                 [self.model, self.fingerprint, self.fake, self.litellm],
+                *([] if self.details is None else [self.details]),
             ]
         )
 
@@ -101,5 +120,5 @@ class Call(BaseModel, frozen=True):
 
 def replies_digest(calls: Iterable[Call]) -> str:
     """Equal for two recordings of a game that hold the same replies."""
-    in_order = sorted(calls, key=lambda call: call.channel)
+    in_order = sorted((call for call in calls if not call.is_inner), key=lambda call: call.channel)
     return digest([[call.text, call.action, call.failure] for call in in_order])

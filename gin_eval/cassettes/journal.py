@@ -87,7 +87,7 @@ class Journal:
             self._end = _length_of_whole_lines(path)
         # A game ends in the format that it began in, so that one rule holds for all its calls.
         self._version = self.recording.format_version
-        self._channels = {call.channel for call in self.recording.calls}
+        self._channels = {call.channel for call in self.recording.calls if not call.is_inner}
 
     def begin(self) -> None:
         """Put the game on disk before its first call."""
@@ -98,11 +98,12 @@ class Journal:
     def append(self, call: Call, interactions: list[Interaction]) -> None:
         """Returns once the call is on disk."""
         with self._writing:
-            if call.channel in self._channels:
+            if call.channel in self._channels and not call.is_inner:
                 call = call.model_copy(update={"sent": call.sent[-1:]})
             if self._version != FORMAT_VERSION:
                 call = call.model_copy(update={"checksum": call.checksum_in(self._version)})
-            self._channels.add(call.channel)
+            if not call.is_inner:
+                self._channels.add(call.channel)
             line = _line({"call": call.model_dump(mode="json"), "interactions": interactions})
             if self._end:
                 with naming_the_file(self._path), self._path.open("r+b") as file:

@@ -29,14 +29,32 @@ class Playback:
         self._length = len(recording.calls)
 
     def has_call_for(self, request: Request | Question) -> bool:
-        return bool(self._waiting[request.channel])
+        if isinstance(request, Request) and request.inner_model:
+            return self._inner_call_for(request) is not None
+        return any(not call.is_inner for _, call in self._waiting[request.channel])
 
     async def ask(self, request: Request | Question) -> Call:
+        waiting = self._waiting[request.channel]
+        if isinstance(request, Question):
+            inner_calls = []
+            while waiting and waiting[0][1].is_inner:
+                inner_calls.append(waiting.popleft()[1])
+            return self._next(request).model_copy(update={"inner_calls": inner_calls})
+        if request.inner_model and (found := self._inner_call_for(request)):
+            waiting.remove(found)
+            return found[1]
         call = self._next(request)
-        if call.action is None and call.failure is None and isinstance(request, Request):
+        if call.action is None and call.failure is None:
             # The game's reader crashed on this reply, which was kept all the same.
             return call.model_copy(update=request.read(call.text, call.finish_reason)._asdict())
         return call
+
+    def _inner_call_for(self, request: Request) -> tuple[int, Call] | None:
+        """An agent that resumes a decision may ask in another order, or ask something else."""
+        for number, call in self._waiting[request.channel]:
+            if call.is_inner and call.request_hash == request.hash:
+                return number, call
+        return None
 
     def _next(self, request: Request | Question) -> Call:
         if not self.has_call_for(request):
@@ -50,7 +68,11 @@ class Playback:
 
     def finish(self) -> None:
         """Check, at the game's end, that every recorded call was used."""
-        if unused := [calls[0][0] for calls in self._waiting.values() if calls]:
+        unused = []
+        for waiting in self._waiting.values():
+            # An inner call that a resumed agent did not repeat stays with its decision.
+            unused += [number for number, call in waiting if not call.is_inner]
+        if unused:
             raise self._mismatch(f"the game ended before call {min(unused)} of {self._length}")
 
     def _mismatch(self, detail: str) -> RecordingError:

@@ -1,14 +1,15 @@
-"""A question that no provider answers, such as one to a person. It is recorded as a call."""
+"""A question that no provider answers, but a person or an agent. It is recorded as a call."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
-from gin_eval.cassettes.calls import Call, Message, Request
+from gin_eval.cassettes.calls import Call, Message, Reading, Request
 from gin_eval.common.errors import UnfinishedError
 from gin_eval.common.naming import digest
-from gin_eval.games.protocol import Action, View
+from gin_eval.games.protocol import View
 
 HUMAN = "human"
 """A person's `type` of player."""
@@ -18,12 +19,14 @@ HUMAN = "human"
 class Question:
     channel: str
     player: str
-    """The person's id."""
+    """The id of the person or the agent."""
     messages: list[Message]
     """What a model in this seat would be sent."""
     view: View
     answer: "Answerer"
     """Asked only if no answer is recorded."""
+    may_spend: bool = False
+    """Answering it may cost money that no provider of ours bills."""
 
     @property
     def asker(self) -> str:
@@ -33,18 +36,28 @@ class Question:
     def hash(self) -> str:
         return digest(self.messages)
 
-    def answered(self, typed: str, action: Action, seconds: float) -> Call:
+    def answered(
+        self,
+        text: str | None,
+        reading: Reading,
+        seconds: float,
+        *,
+        charged_ms: int = 0,
+        cost_usd: float | None = 0.0,
+        details: dict[str, Any] | None = None,
+    ) -> Call:
         call = Call(
             channel=self.channel,
             player=self.player,
             request_hash=self.hash,
             sent=self.messages,
             at=datetime.now(UTC).isoformat(timespec="seconds"),
-            text=typed,
-            action=action,
+            text=text,
+            **reading._asdict(),
             latency_ms=round(seconds * 1000),
-            charged_ms=0,
-            cost_usd=0.0,
+            charged_ms=charged_ms,
+            cost_usd=cost_usd,
+            details=details,
             litellm="",
         )
         return call.model_copy(update={"checksum": call.expected_checksum()})

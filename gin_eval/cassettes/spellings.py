@@ -39,6 +39,10 @@ def _llm_configs(value: Any) -> Iterator[dict[str, Any]]:
     """In the order of the endpoints. Another package's player may keep them under any key."""
     if isinstance(value, dict) and isinstance(value.get("model"), str):
         yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if key != "options":  # An agent's own, whatever they look like.
+                yield from _llm_configs(inner)
+    elif isinstance(value, list):
+        for inner in value:
             yield from _llm_configs(inner)

@@ -45,7 +45,7 @@ def plan_from(identity: Identity) -> Job[Any] | None:
 
 def audit(path: Path, plan: Job[Any] | None, store: CassetteStore) -> tuple[str, str]:
     """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
-    recording = read_cassette(path)
+    recording = read_cassette(path, whole=True)
     try:
         plan = plan or plan_from(current_spelling(recording.identity))
     except (KeyError, SettingError, ValidationError):

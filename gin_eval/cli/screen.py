@@ -74,7 +74,7 @@ class Screen:
             reading = read_typed(game, view, typed)
             if reading.action is not None:
                 self.say(f"You: {game.describe(reading.action)}")
-                return question.answered(typed, reading.action, time.monotonic() - began)
+                return question.answered(typed, reading, time.monotonic() - began)
             if typed.lower() in ("q", "quit", "exit"):
                 raise LeftError
             self.say(reading.message or "")

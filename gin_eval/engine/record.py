@@ -168,7 +168,7 @@ def attempts_of(decision: Decision) -> list[dict[str, Any]]:
         # The first call's prompt stands once, in the move's own line.
         if last != decision.calls[0].sent[-1] and last["content"]:
             attempt["prompt"] = last["content"]
-        attempts.append(attempt)
+        attempts.append(attempt | (call.details or {}))
     return attempts
 
 

@@ -58,7 +58,7 @@ class Table:
 
 
 def guess_tokens(messages: list[Message]) -> float:
-    characters = sum(len(message["content"]) for message in messages)
+    characters = sum(len(str(message.get("content"))) for message in messages)
     return characters / _CHARACTERS_PER_TOKEN
 
 

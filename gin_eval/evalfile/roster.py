@@ -31,7 +31,7 @@ def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Lis
     found: list[SettingError] = []
     for place, player in _as_written(schema).items():
         try:
-            spec = player_spec(with_defaults(player, defaults))
+            spec = player_spec(with_defaults(player, defaults)).with_files(source.path.parent)
             roster.append(Listed(place, spec.fitted_to(game)))
         except ValidationError as error:
             found += [_placed(problem, place, source) for problem in problems(error)]

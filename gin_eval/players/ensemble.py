@@ -1,9 +1,10 @@
 """`type: ensemble`: several players in one seat, who vote or share out the phases."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
@@ -24,7 +25,7 @@ def _member(written: Any) -> PlayerSpec:
         written = {"name": written["id"], **written}  # As an identity stores it.
     member = player_spec(written)
     if member.is_person or isinstance(member, EnsembleSpec):
-        raise SettingError("a member is a model or a bot", "type")
+        raise SettingError("a member is a model, an agent or a bot", "type")
     return member
 
 
@@ -69,6 +70,10 @@ class EnsembleSpec(PlayerSpec):
         return list(dict.fromkeys(self._known[name].id for name in names))
 
     @property
+    def is_recorded(self) -> bool:
+        return any(member.is_recorded for member in self.members)
+
+    @property
     def explains(self) -> bool:
         return any(member.explains for member in self.members)
 
@@ -97,10 +102,16 @@ class EnsembleSpec(PlayerSpec):
         for phase in self.phases:
             if game.phases and phase not in game.phases:
                 raise SettingError(unknown("phase", phase, game.phases), "phases", phase)
+        return self._with_each_member(lambda member: member.fitted_to(game))
+
+    def with_files(self, folder: Path) -> "EnsembleSpec":
+        return self._with_each_member(lambda member: member.with_files(folder))
+
+    def _with_each_member(self, change: Callable[[PlayerSpec], PlayerSpec]) -> "EnsembleSpec":
         members = []
         for index, member in enumerate(self.members):
             try:
-                members.append(member.fitted_to(game))
+                members.append(change(member))
             except SettingError as problem:
                 raise SettingError(str(problem), "members", index, *problem.at) from None
         return self.model_copy(update={"members": members})

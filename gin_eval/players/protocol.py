@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
 
 from pydantic import AfterValidator, Field, StringConstraints
@@ -95,6 +96,10 @@ class PlayerSpec(Settings):
     def explains(self) -> bool:
         """It is asked for the reasons for its moves."""
         return False
+
+    def with_files(self, folder: Path) -> "PlayerSpec":
+        """This player with the files that it names, from `folder`. Raises SettingError."""
+        return self
 
     def fitted_to(self, game: Game[Any]) -> "PlayerSpec":
         """This player as it plays `game`. Raises SettingError if it cannot."""

@@ -27,11 +27,27 @@ def player_spec(written: Any) -> PlayerSpec:
 
 
 def with_defaults(written: Any, defaults: dict[str, Any]) -> Any:
-    """A player with the file's `defaults` merged into it, or into each member, if a model."""
-    is_ensemble = isinstance(written, dict) and written.get("type") == "ensemble"
-    if is_ensemble and isinstance(members := written.get("members"), list):
-        return written | {"members": [with_defaults(member, defaults) for member in members]}
-    if not isinstance(written, dict) or written.get("type") != "llm":
+    """A player with the file's `defaults` merged into each model that it is or has."""
+    kind = written.get("type") if isinstance(written, dict) else None
+    if kind == "llm":
+        return _merged(written, defaults)
+    if kind == "ensemble" and isinstance(written.get("members"), list):
+        return written | {"members": [with_defaults(m, defaults) for m in written["members"]]}
+    if kind != "agent":
+        return written
+    agent = _merged(written, _only(defaults, "harness_config"))
+    if isinstance(agent.get("models"), dict):
+        of_models = _only(defaults, "llm_config", "price", "limits", "revision")
+        agent["models"] = {name: _merged(m, of_models) for name, m in agent["models"].items()}
+    return agent
+
+
+def _only(defaults: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in defaults.items() if key in keys}
+
+
+def _merged(written: Any, defaults: dict[str, Any]) -> Any:
+    if not isinstance(written, dict):
         return written
     merged = defaults | {key: value for key, value in written.items() if value is not None}
     for key, default in defaults.items():

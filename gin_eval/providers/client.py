@@ -100,9 +100,11 @@ async def complete(
     messages: Sequence[Mapping[str, str]],
     price: Price | None,
     shape: Shape | None = None,
+    keywords: Mapping[str, Any] | None = None,
 ) -> Reply:
     """One HTTP attempt, with no time limit: cancel it for that. Raises only ProviderError."""
-    outcome = await _attempt(config, messages, price, shape)
+    extras = shape.arguments() if shape else keywords or {}
+    outcome = await _attempt(config, messages, price, extras)
     # Raised out here, so that the unscrubbed original is not its context.
     if isinstance(outcome, ProviderError):
         raise blaming_the_shape(outcome) if shape else outcome
@@ -130,14 +132,14 @@ async def _attempt(
     config: LlmConfig,
     messages: Sequence[Mapping[str, str]],
     own_price: Price | None,
-    shape: Shape | None,
+    extras: Mapping[str, Any],
 ) -> Reply | ProviderError:
     secrets = config.secrets()
     price = own_price
     with wire.watch(stream=bool(config.stream)) as exchange:
         try:
             load()
-            arguments = _arguments(config) | (shape.arguments() if shape else {})
+            arguments = {**_arguments(config), **extras}
             price = own_price or listed_price(config)
             response = await litellm().acompletion(messages=[*map(dict, messages)], **arguments)
             return read_response(response, exchange, price, own_price is not None, secrets)

@@ -267,6 +267,15 @@ class LlmConfig(Settings):
         return list(self.behaviour().items())
 
 
+def refused_keyword(keyword: str) -> str | None:
+    """Why an agent may not give this to one call, if it may not."""
+    if keyword in ("tools", "tool_choice", "parallel_tool_calls"):
+        return None
+    if keyword in ("model", "custom_llm_provider", *_CREDENTIALS, *_ADDRESSES, *_DELIVERY):
+        return "set it in that model's `llm_config`"
+    return _REFUSED.get(keyword)
+
+
 def from_environment(value: str) -> str:
     """The value of the variable that `os.environ/X` names. Other text is returned as it is."""
     if not _is_variable(value):

@@ -96,7 +96,16 @@ def _outcome(
         fake=FAKE_HEADER in headers,
         price=price.changed() if price else None,
         cost_usd=bill.usd,
+        whole=_whole_message(response, text, secrets),
     )
+
+
+def _whole_message(response: Any, text: Any, secrets: frozenset[str]) -> dict[str, Any]:
+    message = {"role": "assistant", "content": text}
+    if response is not None and response.choices:
+        message = response.choices[0].message.model_dump(exclude_none=True, warnings=False)
+    cleaned = _clean(json.dumps(message, default=str, ensure_ascii=False), secrets)
+    return {"content": None, **json.loads(cleaned or "{}")}
 
 
 def _answer(response: Any, body: dict[str, Any]) -> tuple[Any, str | None]:

@@ -1,6 +1,7 @@
 """A provider's finished answer to one request."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from gin_eval.results.records import Tokens
 
@@ -21,3 +22,5 @@ class Reply:
     """The fields of the `Price` in force."""
     cost_usd: float | None
     """None when the price or the usage is unknown."""
+    whole: dict[str, Any] = field(default_factory=dict)
+    """The assistant's message in OpenAI's form, tool calls included, for an agent."""

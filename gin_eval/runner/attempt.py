@@ -61,7 +61,9 @@ async def attempt(request: Request, answers_so_far: Callable[[], int]) -> Attemp
         wire.follow() as progress,
     ):
         call = _start(
-            client.complete(endpoint.config, request.messages, endpoint.price, request.shape)
+            client.complete(
+                endpoint.config, request.messages, endpoint.price, request.shape, request.keywords
+            )
         )
 
     def signs_of_life() -> int:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from gin_eval.common.errors import BudgetSpentError
 from gin_eval.providers.billing import Bill
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import Price, listed_price
@@ -31,6 +32,12 @@ class Budget:
     def is_users_own(self) -> bool:
         """Such a budget must be kept, so it admits no player whose price is unknown."""
         return self.name != _DEFAULT
+
+    def spent_error(self) -> BudgetSpentError:
+        return BudgetSpentError(
+            f"The budget of ${self.cap:g} ({self.name}) is spent. Every reply so far is kept: "
+            "run the same command again to go on, or raise the cap with --gin-budget USD."
+        )
 
 
 def budget_for(given: float | None, in_file: float | None, file: str) -> Budget:

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call, Reading, Request
 from gin_eval.cassettes.journal import Journal
+from gin_eval.cassettes.questions import Question
 from gin_eval.common.errors import UnfinishedError
 from gin_eval.engine.table import guess_tokens
 from gin_eval.providers import billing, client
@@ -34,6 +35,8 @@ class Caller:
         self._most_in_flight = most_in_flight
         self._lines: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._symptoms: dict[str, Symptoms] = defaultdict(Symptoms)
+        self._spenders: set[str] = set()
+        """Agents that have reported a cost of their own."""
         self._in_flight: dict[Budget, list[str]] = defaultdict(list)
         """The player of each call that a budget is about to be charged for."""
 
@@ -63,6 +66,35 @@ class Caller:
                 raise UnfinishedError(_explain(request, result.fault))
             await self._back_off(request, queued, faults, result.fault)
             faults += 1
+
+    async def put(self, question: Question, queued: QueuedJob, journal: Journal) -> Call:
+        """Ask a person or an agent. What it says that it spent comes out of the budget too."""
+        state, budget = self._state, queued.budget
+        if error := state.refusal(queued.job, budget, ()):
+            raise error
+        if question.asker in self._spenders and budget.left <= 0:
+            raise budget.spent_error()
+        if not queued.wanted_by:
+            raise NotWantedError
+        if not question.may_spend:
+            # A person has seen the position, even if no answer ever comes.
+            await asyncio.to_thread(journal.begin)
+        call = await question.answer(question)
+        budget.spent += call.cost_usd or 0.0
+        if call.cost_usd:
+            self._spenders.add(question.asker)
+        if call.cost_usd is None:
+            state.has_unknown_cost = True
+            state.warn(
+                f"The cost of {question.asker} is unknown, so no budget caps it. An agent can "
+                "report its costs with turn.spend(usd), or turn.spend(0) if it has none."
+            )
+        if call.failure == TIMED_OUT.failure:
+            state.warn(
+                f"{question.asker} hangs or is slow, which counts against it. {call.message}"
+            )
+        await asyncio.to_thread(journal.append, call, [])
+        return call
 
     def _check(self, request: Request, queued: QueuedJob) -> None:
         if error := self._state.refusal(queued.job, queued.budget, [request.endpoint]):
@@ -177,7 +209,14 @@ async def _journal(request: Request, result: Attempt, journal: Journal) -> Call:
 
 
 def _call(request: Request, result: Attempt, reading: Reading) -> Call:
+    details = None
+    if request.inner_model:
+        details = {
+            "model": request.inner_model,
+            "message": result.reply.whole if result.reply else {},
+        }
     call = Call(
+        details=details,
         channel=request.channel,
         player=request.endpoint.id,
         request_hash=request.hash,

@@ -249,7 +249,8 @@ class Recorder:
                 await asyncio.sleep(0)  # Other jobs' calls are being timed on this loop.
                 call = await playback.ask(request)
             elif isinstance(request, Question):
-                call = await _put(request, journal)
+                bought |= request.may_spend
+                call = await self._caller.put(request, queued, journal)
             else:
                 bought = True
                 call = await self._caller.buy(request, queued, journal)
@@ -285,14 +286,6 @@ class Recorder:
         )
         self.state.stop(problem)
         return problem
-
-
-async def _put(question: Question, journal: Journal) -> Call:
-    # Whoever is asked has seen the position, even if no answer ever comes.
-    await asyncio.to_thread(journal.begin)
-    call = await question.answer(question)
-    await asyncio.to_thread(journal.append, call, [])
-    return call
 
 
 def _most_in_flight(models: int) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from gin_eval.common.errors import BudgetSpentError, GinEvalError, UnfinishedError
+from gin_eval.common.errors import GinEvalError, UnfinishedError
 from gin_eval.engine.job import Job
 from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint
@@ -36,6 +36,8 @@ class SharedState:
         """Why no more calls are made at all."""
         self.warnings: list[str] = []
         """Shown as soon as they arise, and kept in the run's results."""
+        self.has_unknown_cost = False
+        """An agent may have spent money without telling."""
         self.retries = 0
         self.uncaptured = 0
         """Replies whose HTTP traffic vcrpy did not see."""
@@ -51,7 +53,7 @@ class SharedState:
     @property
     def spent(self) -> float | None:
         """None once a call has been made at an unknown price."""
-        if any(account.cost_unknown for account in self.accounts.values()):
+        if self.has_unknown_cost or any(each.cost_unknown for each in self.accounts.values()):
             return None
         return round(sum(budget.spent for budget in self.budgets), 10)
 
@@ -74,10 +76,7 @@ class SharedState:
         if self.stop_reason:
             return self.stop_reason
         if budget.left <= 0 and self.cost_money(asking):
-            return BudgetSpentError(
-                f"The budget of ${budget.cap:g} ({budget.name}) is spent. Every reply so far is "
-                "kept: run the same command again to go on, or raise the cap with --gin-budget USD."
-            )
+            return budget.spent_error()
         return None
 
     def cost_money(self, endpoints: Sequence[Endpoint]) -> bool:

@@ -1,0 +1,195 @@
+"""`type: agent`: a Python function of the user's, whose decisions are recorded.
+
+Replay uses those decisions, and neither imports nor runs the function. So an agent may be random.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, JsonValue, PrivateAttr, field_validator
+
+from gin_eval.cassettes.calls import Call, Message
+from gin_eval.cassettes.questions import Question
+from gin_eval.common.secrets import is_secret_name, long_enough, secrets_in_url, url_without_secrets
+from gin_eval.common.settings import SettingError, Settings
+from gin_eval.games.protocol import Game, View
+from gin_eval.players.agent.chance import AgentChance
+from gin_eval.players.agent.code import AgentCode, find_code
+from gin_eval.players.chances import Chances, HarnessConfig
+from gin_eval.players.conversation import Conversation
+from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat
+from gin_eval.providers.config import LlmConfig, by_value
+from gin_eval.providers.endpoint import Endpoint, Limits
+from gin_eval.providers.prices import Price
+from gin_eval.results.records import Tokens, total_cost
+
+MAX_MODELS = 25
+
+
+class AgentModel(Settings):
+    """A model that an agent may ask."""
+
+    llm_config: LlmConfig
+    revision: str | None = None
+    price: Price | None = None
+    limits: Limits = Limits()
+
+    @field_validator("revision")
+    @classmethod
+    def _by_its_value(cls, revision: str | None) -> str | None:
+        return revision and by_value(revision)
+
+    def behaviour(self) -> dict[str, Any]:
+        revision = {"revision": self.revision} if self.revision else {}
+        return {"llm_config": self.llm_config.behaviour(), **revision}
+
+
+class AgentSpec(PlayerSpec):
+    agent: str
+    """`file.py:function` from the eval file's folder, or `package.module:function`."""
+    revision: str | None = None
+    """For changes that the file does not show."""
+    models: dict[Name, AgentModel] = Field(default={}, max_length=MAX_MODELS)
+    options: dict[str, JsonValue] = Field(default={})
+    harness_config: HarnessConfig = HarnessConfig()
+
+    _code: AgentCode | None = PrivateAttr(None)
+    """None if this was made from a stored identity, which is enough to replay it."""
+
+    @field_validator("revision")
+    @classmethod
+    def _by_its_value(cls, revision: str | None) -> str | None:
+        return revision and by_value(revision)
+
+    def with_files(self, folder: Path) -> "AgentSpec":
+        code = find_code(self.agent, folder)
+        if code.text is None and not self.revision:
+            raise SettingError(
+                "an agent in a package needs a `revision`, since edits to it cannot be seen",
+                "agent",
+            )
+        # Named by its text and not its path, so an edit makes a new player and a move does not.
+        spec = self.model_copy(update={"agent": code.identity})
+        spec._code = code
+        return spec
+
+    def behaviour(self) -> dict[str, Any]:
+        settings = {
+            "agent": self.agent,
+            "revision": self.revision,
+            "models": {name: model.behaviour() for name, model in self.models.items()},
+            "options": _without_secrets(self.options, set()),
+            "harness_config": self.harness_config.changed(),
+        }
+        return {key: value for key, value in settings.items() if value}
+
+    @cached_property
+    def endpoints_by_name(self) -> dict[str, Endpoint]:
+        endpoints = {}
+        for name, model in self.models.items():
+            player, id = f"{self.name}: {name}", f"{self.id}/{name}"
+            endpoints[name] = Endpoint(player, id, model.llm_config, model.price, model.limits)
+        return endpoints
+
+    def endpoints(self) -> Sequence[Endpoint]:
+        return list(self.endpoints_by_name.values())
+
+    @property
+    def is_recorded(self) -> bool:
+        return True
+
+    def fitted_to(self, game: Game[Any]) -> "AgentSpec":
+        self.harness_config.check_against(game)
+        return self
+
+    def sit(self, seat: Seat) -> Player:
+        return AgentPlayer(self, self._code, seat)
+
+
+class AgentPlayer:
+    def __init__(self, spec: AgentSpec, code: AgentCode | None, seat: Seat) -> None:
+        self._spec = spec
+        self._code = code
+        self._seat = seat
+        self._chances = Chances(spec.harness_config, seat, spec.id)
+        self._memory: dict[str, Any] = {}
+
+    async def decide(self, view: View) -> Decision:
+        conversation = Conversation(self._seat.game, self._seat.prompts, view)
+        return await self._chances.decide(view, conversation, partial(self._ask, view))
+
+    async def _ask(self, view: View, messages: list[Message], limit_ms: int) -> Call:
+        answer = partial(self._run_agent, limit_ms)
+        question = Question(str(self._seat.index), self._spec.id, messages, view, answer)
+        call = await self._seat.ask(replace(question, may_spend=True))
+        # Always from the recorded call, so that a resumed game goes on as an unbroken one would.
+        self._memory = (call.details or {}).get("memory", {})
+        return self._with_inner_calls(call)
+
+    async def _run_agent(self, limit_ms: int, question: Question) -> Call:
+        spec = self._spec
+        assert self._code is not None  # Only an eval file's players are ever played live.
+        secrets: set[str] = set()
+        _without_secrets(spec.options, secrets)
+        chance = AgentChance(
+            spec.name, spec.endpoints_by_name, self._seat, question, limit_ms, long_enough(secrets)
+        )
+        return await chance.take(self._code, json.loads(json.dumps(self._memory)), spec.options)
+
+    def _with_inner_calls(self, decision: Call) -> Call:
+        """The chance as one call, whose tokens and cost are those of all that it asked."""
+        inner = decision.inner_calls
+        tokens = {kind: sum(getattr(c.tokens, kind) for c in inner) for kind in Tokens.model_fields}
+        shown = []
+        for call in inner:
+            details = call.details or {}
+            shown.append(
+                {
+                    "model": details["model"],
+                    "messages": _beyond(call.sent, decision.sent),
+                    "reply": details["message"],
+                    "failure": call.failure,
+                    "latency_ms": call.latency_ms,
+                    "tokens": call.tokens.model_dump(),
+                    "cost_usd": call.cost_usd,
+                }
+            )
+        # With several models, a different one answering is no sign that a model has changed.
+        reported = [call.model for call in inner if call.model and len(self._spec.models) == 1]
+        totals = {
+            "tokens": Tokens(**tokens),
+            "cost_usd": total_cost(call.cost_usd for call in [decision, *inner]),
+            "fake": any(call.fake for call in inner),
+            "model": reported[-1] if reported else None,
+            "details": {"memory": self._memory, "calls": shown},
+        }
+        return decision.model_copy(update=totals)
+
+
+def _beyond(sent: list[Message], usual: list[Message]) -> list[Message]:
+    """The messages after the usual ones, which the move log shows anyway."""
+    if usual[-1] in sent:
+        return sent[sent.index(usual[-1]) + 1 :]
+    return sent
+
+
+def _without_secrets(value: Any, found: set[str]) -> Any:
+    """Options are stored, so keys and passwords among them are left out, and added to `found`."""
+    if isinstance(value, list):
+        return [_without_secrets(item, found) for item in value]
+    if isinstance(value, str) and "://" in value:
+        found |= secrets_in_url(value)
+        return url_without_secrets(value)
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, item in value.items():
+        if isinstance(item, str) and is_secret_name(key):
+            found.add(item)
+        else:
+            kept[key] = _without_secrets(item, found)
+    return kept

@@ -1,0 +1,291 @@
+"""One live chance of an agent: the turn that it is given, its clock, and what it answers."""
+
+import asyncio
+import json
+import math
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from gin_eval.cassettes.calls import TIMED_OUT, Call, Reading, Request
+from gin_eval.cassettes.questions import Question
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.secrets import environment_secrets, hide
+from gin_eval.common.settings import unknown
+from gin_eval.games.protocol import Action
+from gin_eval.players.agent.code import AgentCode
+from gin_eval.players.protocol import Seat
+from gin_eval.players.replies import read_reply
+from gin_eval.providers.config import refused_keyword
+from gin_eval.providers.endpoint import Endpoint
+
+MAX_MEMORY_BYTES = 65_536
+MAX_CALLS = 100
+"""In one chance, so that a loop without an end cannot spend a whole budget on one move."""
+_IMPORT_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class AgentReply:
+    """What `turn.ask` gives."""
+
+    text: str
+    tool_calls: list[dict[str, Any]]
+    """In OpenAI's form: each has an `id`, and a `function` with `name` and `arguments`."""
+    message: dict[str, Any]
+    """The whole reply, to add to the messages of a further call."""
+
+
+@dataclass
+class Turn:
+    """All that an agent is given. It holds copies of what its seat may see, and nothing else."""
+
+    view: dict[str, Any]
+    legal_actions: list[Action]
+    messages: list[dict[str, Any]]
+    """What a model would be sent, with feedback after a failed chance."""
+    memory: dict[str, Any]
+    """JSON that lasts for the game."""
+    options: dict[str, Any]
+    ask: Callable[..., Any]
+    """`ask(model, messages, **keywords)` gives an AgentReply. Await it in an `async def`."""
+    spend: Callable[[float], None]
+    """Reports a cost of the agent's own, in US dollars."""
+
+
+class _Stop(BaseException):
+    """Unwinds an agent whose chance is over. `except Exception` in its code does not catch it."""
+
+
+class AgentChance:
+    def __init__(
+        self,
+        name: str,
+        endpoints: Mapping[str, Endpoint],
+        seat: Seat,
+        question: Question,
+        limit_ms: int,
+        secrets: frozenset[str],
+    ) -> None:
+        self._name = name
+        self._endpoints = endpoints
+        self._seat = seat
+        self._question = question
+        self._limit = limit_ms / 1000
+        self._secrets = secrets | environment_secrets()
+        for endpoint in endpoints.values():
+            self._secrets |= endpoint.config.secrets()
+        self._loop = asyncio.get_running_loop()
+        self._changed = asyncio.Event()
+        self._used = 0.0
+        """The seconds that count against it: its own, and those that its models were charged."""
+        self._clock_started = time.monotonic()
+        self._calls_begun = self._calls_open = 0
+        self._own_costs: list[float] = []
+        self._problem: Exception | None = None
+        self._is_over = False
+
+    async def take(self, code: AgentCode, memory: dict[str, Any], options: dict[str, Any]) -> Call:
+        """Raises GinEvalError if the agent crashes or a reply cannot be had. Neither is a loss."""
+        if not code.is_loaded:
+            await self._load(code)
+        view = self._question.view
+        given = [view.to_json(), view.legal_actions, self._question.messages, memory, options]
+        shown, actions, messages, own_memory, own_options = json.loads(json.dumps(given))
+        ask = self._ask_and_await if code.is_async else self._ask_and_block
+        turn = Turn(shown, actions, messages, own_memory, own_options, ask, self._spend)
+        began = self._clock_started = time.monotonic()
+        running = code.start(turn)
+        await self._wait_for(running)
+        in_time = running.done() and not self._is_over
+        self._is_over = True
+        if not running.done():
+            await code.abandon(running)
+        while self._calls_open:  # Their replies are paid for, and belong to this chance.
+            self._changed.clear()
+            await self._changed.wait()
+        if self._problem:
+            raise self._problem
+        if in_time:
+            text, reading = self._read(self._result_of(running))
+            memory = self._checked(turn.memory)
+        else:
+            message = f"The agent gave no move within its time limit of {self._limit:g} s."
+            text, reading = None, TIMED_OUT._replace(message=message)
+        # An agent with no model to ask may be calling one by itself, at a cost that we cannot see.
+        cost = math.fsum(self._own_costs) if self._own_costs or self._endpoints else None
+        return self._question.answered(
+            text,
+            reading,
+            time.monotonic() - began,
+            charged_ms=round(min(self._used, self._limit) * 1000),
+            cost_usd=cost,
+            details={"memory": memory},
+        )
+
+    async def _load(self, code: AgentCode) -> None:
+        loading = code.load()
+        loading.add_done_callback(self._wake)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._changed.wait(), _IMPORT_SECONDS)
+        if not loading.done():
+            raise self._error(f"hangs: it was not imported within {_IMPORT_SECONDS} s.")
+        self._result_of(loading)
+
+    async def _wait_for(self, running: "Future[Any]") -> None:
+        running.add_done_callback(self._wake)
+        while True:
+            self._changed.clear()
+            self._read_clock()
+            if running.done() or self._is_over or self._problem:
+                return
+            if self._used >= self._limit and not self._calls_open:
+                self._is_over = True
+                return
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if self._calls_open else self._limit - self._used):
+                    await self._changed.wait()
+
+    def _read_clock(self) -> None:
+        """It stands still during calls, whose waits for limits and faults are not the agent's."""
+        now = time.monotonic()
+        if not self._calls_open:
+            self._used += now - self._clock_started
+        self._clock_started = now
+
+    def _wake(self, _: object) -> None:
+        with suppress(RuntimeError):  # An agent that was abandoned may end after the run.
+            self._loop.call_soon_threadsafe(self._changed.set)
+
+    # The next four run on the agent's thread.
+
+    def _ask_and_block(self, model: str, messages: Any, /, **keywords: Any) -> AgentReply:
+        return _or_stop(self._send(model, messages, keywords).result())
+
+    async def _ask_and_await(self, model: str, messages: Any, /, **keywords: Any) -> AgentReply:
+        # Shielded, so that an agent which cancels its wait does not lose a paid reply.
+        sent = asyncio.wrap_future(self._send(model, messages, keywords))
+        return _or_stop(await asyncio.shield(sent))
+
+    def _send(self, model: str, messages: Any, keywords: Any) -> "Future[AgentReply | None]":
+        try:
+            request = self._request(model, messages, keywords)
+        except ValueError as error:
+            # Kept here too, since the agent may catch it and would then play on without a model.
+            self._problem = self._problem or self._error(f"misused turn.ask: {error}")
+            raise
+        return asyncio.run_coroutine_threadsafe(self._call(request), self._loop)
+
+    def _spend(self, usd: float) -> None:
+        if isinstance(usd, bool) or not isinstance(usd, int | float) or not 0 <= usd < math.inf:
+            raise ValueError("turn.spend takes a number of US dollars, 0 or more")
+        self._own_costs.append(usd)
+
+    def _request(self, model: str, messages: Any, keywords: dict[str, Any]) -> Request:
+        if model not in self._endpoints:
+            raise ValueError(unknown("model", model, self._endpoints))
+        for keyword in keywords:
+            if reason := refused_keyword(keyword):
+                raise ValueError(f"`{keyword}` is not allowed: {reason}.")
+        if isinstance(messages, str):
+            messages = [{"role": "user", "content": messages}]
+        try:
+            messages, keywords = self._as_stored([messages, keywords])
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"its messages and keywords must be plain JSON ({error}).") from None
+        is_chat = isinstance(messages, list) and all(isinstance(m, dict) for m in messages)
+        if not is_chat or not messages or not all("role" in message for message in messages):
+            raise ValueError("give a list of messages, each with a `role` and a `content`.")
+        # The decision's own channel, which is how playback finds the calls that led to it.
+        endpoint, channel = self._endpoints[model], str(self._seat.index)
+        return Request(channel, endpoint, messages, 0, _unread, None, model, keywords)
+
+    async def _call(self, request: Request) -> AgentReply | None:
+        """None if the chance is over."""
+        self._read_clock()
+        self._calls_begun += 1
+        if self._calls_begun > MAX_CALLS and not self._problem:
+            self._problem = self._error(f"made over {MAX_CALLS} calls for one move, the limit.")
+        self._is_over |= self._used >= self._limit
+        self._changed.set()
+        if self._is_over or self._problem:
+            return None
+        used_before = self._used
+        self._calls_open += 1
+        try:
+            call = await self._seat.ask(request.within(self._limit - used_before))
+        except Exception as error:
+            self._problem = self._problem or error
+            return None
+        finally:
+            self._read_clock()
+            self._calls_open -= 1
+            self._changed.set()
+        # Calls that were made at once take as long as the slowest, and not as their sum.
+        self._used = max(self._used, used_before + call.charged_ms / 1000)
+        if call.failure == TIMED_OUT.failure:
+            self._is_over = True
+            return None
+        message = json.loads(json.dumps((call.details or {})["message"]))
+        return AgentReply(message.get("content") or "", message.get("tool_calls") or [], message)
+
+    def _result_of(self, running: "Future[Any]") -> Any:
+        error = running.exception() if not running.cancelled() else asyncio.CancelledError()
+        if error is None:
+            return running.result()
+        raise self._error("crashed.\n" + "".join(traceback.format_exception(error)))
+
+    def _read(self, answer: Any) -> tuple[str, Reading]:
+        view = self._question.view
+        if isinstance(answer, AgentReply):
+            answer = answer.text
+        if not isinstance(answer, str | dict):
+            raise self._error(
+                f"returned {type(answer).__name__}. Return text, or one of turn.legal_actions."
+            )
+        is_listed = isinstance(answer, dict) and answer in view.legal_actions
+        text = self._as_stored(
+            answer if isinstance(answer, str) else json.dumps(answer, default=str)
+        )
+        if is_listed:
+            return text, Reading(view.legal_actions[view.legal_actions.index(answer)])
+        return text, read_reply(self._seat.game, view, text, "stop")
+
+    def _checked(self, memory: Any) -> dict[str, Any]:
+        if not isinstance(memory, dict):
+            raise self._error("replaced turn.memory with something other than a dict.")
+        try:
+            stored: dict[str, Any] = self._as_stored(memory)
+        except (TypeError, ValueError, RecursionError) as error:
+            raise self._error(f"left something in turn.memory that is not JSON: {error}.") from None
+        size = len(json.dumps(stored, ensure_ascii=False).encode())
+        if size > MAX_MEMORY_BYTES:
+            raise self._error(
+                f"left {size:,} bytes in turn.memory, past the limit of {MAX_MEMORY_BYTES:,}."
+            )
+        return stored
+
+    def _as_stored(self, value: Any) -> Any:
+        """A copy through JSON, without any key that the agent put there."""
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False)
+        return json.loads(hide(text, self._secrets).encode(errors="replace"))
+
+    def _error(self, what_it_did: str) -> GinEvalError:
+        return GinEvalError(
+            hide(f"The agent {self._name} {what_it_did}".rstrip(), self._secrets)
+            + "\nThat is no loss, and the replies so far are kept."
+        )
+
+
+def _or_stop(reply: AgentReply | None) -> AgentReply:
+    if reply is None:
+        raise _Stop
+    return reply
+
+
+def _unread(text: str | None, finish_reason: str | None) -> Reading:
+    return Reading()
