@@ -173,7 +173,12 @@ class FakeProvider:
             return Prepared(answer, formats.error(request.wire_format, answer.status, message))
         if answer.text is None and answer.finish_reason == "stop":
             played = reply_to(request, self.behaviour.bad_reply_rate)
-            answer = replace(answer, text=played.text, finish_reason=played.finish_reason)
+            answer = replace(
+                answer,
+                reasoning_tokens=answer.reasoning_tokens or played.reasoning_tokens,
+                text=played.text,
+                finish_reason=played.finish_reason,
+            )
         charge = charge_for(request, answer)
         body = completion(request, answer, charge)
         if quirk and quirk.edit:

@@ -16,10 +16,12 @@ def pytest_configure(config: pytest.Config) -> None:
     if options is None:
         return
     from gin_eval.runner.suite import Suite
+    from pytest_gin_eval.processes import tune_workers
     from pytest_gin_eval.worker import Worker
     from pytest_gin_eval.xdist import Workers, join_controller
 
     suite = Suite(options)
+    tune_workers(config)
     worker = Worker(suite)
     config.pluginmanager.register(worker, "gin-eval-worker")
     if hasattr(config, "workerinput"):
