@@ -1,6 +1,7 @@
 """The shape of results.json. docs/output.md explains every key."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
@@ -11,6 +12,9 @@ from gin_eval.results.run_summary import RunSummary
 from gin_eval.results.sweeps import SweepResult
 
 FORMAT_VERSION = 1
+
+Status = Literal["settled", "close", "open"]
+"""Of two players' order: it is known, they are known to be close, or neither is known yet."""
 
 
 class MetricDefinition(BaseModel, frozen=True):
@@ -73,7 +77,15 @@ class Row(PlayerKind, BaseModel, frozen=True):
     group: int
     """From 1. Ratings and ranks compare only within a group of players that games connect."""
     rank: tuple[int, int]
-    """The best and the worst that the evidence allows."""
+    """The best and the worst that `better_than` allows."""
+    better_than: list[str] = []
+    """The players that it is settled to be better than."""
+    anchored_rating: Figure | None = None
+    """With the board's anchor at 1500. None if no games connect the two."""
+    anchored_interval: tuple[Figure, Figure] | None = None
+    """Of its distance from the anchor."""
+    provisional: bool = False
+    """It has so few games that they move no other player's anchored rating."""
     rating: Figure
     rating_interval: tuple[Figure, Figure]
     games: int
@@ -126,8 +138,20 @@ class Matchup(BaseModel, frozen=True):
     """The scores that carry the claim."""
     holm_p_value: Figure
     better: str | None
+    status: Status | None = None
+    """None only in the first release's reports."""
     more_pairs: int | None
     more_cost_usd: Figure | None
+    sentence: str
+
+
+class Neighbours(BaseModel, frozen=True):
+    """Two players who are next to each other on a leaderboard, whether or not they met."""
+
+    players: tuple[str, str]
+    """The higher first."""
+    status: Status
+    better: str | None
     sentence: str
 
 
@@ -187,6 +211,18 @@ class Stability(BaseModel, frozen=True):
     """Without any one of these, the ratings give another order. None for a single seed."""
 
 
+class Design(NamedTuple):
+    """What an eval file says of a leaderboard, which its records do not tell."""
+
+    game: str
+    conditions: Conditions
+    anchor: str | None = None
+    resolution: float | None = None
+    """Set if, and only if, the schedule is adaptive."""
+    listed: Sequence[str] = ()
+    """The players, in the order in which they are tried as the anchor."""
+
+
 class Leaderboard(BaseModel, frozen=True):
     game: str
     title: str
@@ -200,7 +236,13 @@ class Leaderboard(BaseModel, frozen=True):
     metrics: list[MetricDefinition]
     traits: list[TraitDefinition] = []
     landmarks: list[LandmarkValues] = []
+    anchor: str | None = None
+    """The player at 1500. None only in the first release's reports."""
+    schedule: Literal["all", "adaptive"] = "all"
+    resolution: Figure | None = None
+    """In rating points, if the schedule is adaptive."""
     rows: list[Row]
+    neighbours: list[Neighbours] = []
     judge: Judging | None = None
     matchups: list[Matchup]
     chi_square: ChiSquare | None
@@ -209,6 +251,10 @@ class Leaderboard(BaseModel, frozen=True):
     stability: Stability
     elo_history: EloHistory
     featured: list[FeaturedGame]
+
+    @property
+    def design(self) -> Design:
+        return Design(self.game, self.conditions, self.anchor, self.resolution)
 
 
 class Results(BaseModel, frozen=True):

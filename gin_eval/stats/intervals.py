@@ -7,7 +7,7 @@ the seeds as independent. They use scipy.special, which imports much faster than
 import math
 from collections.abc import Sequence
 
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.models import MetricValue
@@ -19,6 +19,8 @@ SIGNIFICANCE = 0.05
 UPPER_QUANTILE = 1 - SIGNIFICANCE / 2
 LEAST_ALLOWANCE = 1 / 3
 Z = float(ndtri(UPPER_QUANTILE))
+INFORMATION_A_GAME = 0.25
+"""About the log odds of two even players, in one game."""
 
 
 def wilson(share: float, trials: float) -> Interval:
@@ -101,6 +103,32 @@ def share_interval(seeds: Sequence[Tally]) -> Interval:
         worth = share * (1 - share) * (Z / (_student(len(seeds)) * error)) ** 2
         trials = max(trials, min(worth, opportunities))
     return wilson(share, trials)
+
+
+def anytime_log_odds(distance: float, games: float) -> float:
+    """The evidence for a gap in an estimate that lies `distance` standard errors from none.
+
+    It is a likelihood ratio, averaged over gaps that are normal with a deviation of one in log
+    odds (Robbins's normal mixture). If there is no gap, the chance that the ratio ever reaches k
+    is at most 1 in k, however often one looks.
+    """
+    information = INFORMATION_A_GAME * games
+    return (distance**2 * information / (1 + information) - math.log1p(information)) / 2
+
+
+def anytime_reach(games: float, degrees_of_freedom: int) -> float:
+    """The standard errors at which that ratio is 20, so that 95% of intervals never miss."""
+    information = INFORMATION_A_GAME * games
+    squared = (1 + 1 / information) * (math.log1p(information) - 2 * math.log(SIGNIFICANCE))
+    return -float(stdtrit(degrees_of_freedom, ndtr(-math.sqrt(squared))))
+
+
+def anytime_share_interval(interval: Interval, share: float, games: int) -> Interval:
+    """A share's interval for a fixed number of games, stretched to hold at every look."""
+    share = min(max(share, 0.0), 1.0)
+    stretch = anytime_reach(games, games) / _student(games + 1)
+    low, high = (share + stretch * (end - share) for end in interval)
+    return max(low, 0.0), min(high, 1.0)
 
 
 def _student(seeds: int) -> float:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from gin_eval.common.phrases import counted, dollars, labelled, percent
 from gin_eval.games.metrics import Tally
-from gin_eval.results.models import ChiSquare, Matchup
+from gin_eval.results.models import ChiSquare, Matchup, Status
 from gin_eval.results.records import GameRecord, total_cost
 from gin_eval.stats.evidence import (
     MeasuredShare,
@@ -35,6 +37,15 @@ POWER = 0.8
 SMALLEST_GAP = 0.05
 
 
+class Scores(NamedTuple):
+    """All that ratings need of a matchup."""
+
+    players: tuple[str, str]
+    seeds: Sequence[int]
+    tallies: NDArray[np.float64]
+    """A row for each seed: the first player's summed shares, and the games."""
+
+
 @dataclass(frozen=True)
 class MatchupGames:
     """The games behind one `Matchup`, with exact repeats set aside."""
@@ -54,6 +65,11 @@ class MatchupGames:
             adjusted.append(Tally(sum(game.adjusted_share(name) for game in pair), len(pair)))
             has_luck |= any(game.luck is not None for game in pair)
         return weigh(raw, adjusted if has_luck else None)
+
+    @cached_property
+    def scores(self) -> Scores:
+        seeds = [pair[0].seed for pair in self.pairs]
+        return Scores(self.players, seeds, np.array(self.evidence.chosen.seeds))
 
     @property
     def between_bots(self) -> bool:
@@ -162,6 +178,7 @@ def chi_square(matchups: Sequence[Matchup]) -> ChiSquare | None:
 
 class Finding(NamedTuple):
     sentence: str
+    status: Status = "open"
     better: str | None = None
     more_pairs: int | None = None
     more_cost_usd: float | None = None
@@ -177,14 +194,15 @@ def _conclude(
     leader, other = (labelled(name, name in fakes) for name in players)
     share = f"{percent(low)} to {percent(high)} of their games"
     if matchup.evidence.shows_a_gap(holm_p_value):
-        return Finding(f"{leader} is better than {other}, and would take {share}.", players[0])
+        sentence = f"{leader} is better than {other}, and would take {share}."
+        return Finding(sentence, "settled", players[0])
     if len(matchup.pairs) == 1 and matchup.repeats:
         return Finding(
             f"{leader} and {other} played all {len(matchup.repeats) + 1:,} pairs alike, so they "
             "count as one, and more seeds are unlikely to add evidence."
         )
     if low > 0.5 - SMALLEST_GAP and high < 0.5 + SMALLEST_GAP:
-        return Finding(f"{leader} and {other} are close: {leader} would take {share}.")
+        return Finding(f"{leader} and {other} are close: {leader} would take {share}.", "close")
     gap, more = still_needed(found, matchup_count)
     cost = _cost_of(more, matchup)
     price = ""
@@ -195,7 +213,7 @@ def _conclude(
     return Finding(
         f"Too early to say whether {leader} or {other} is better: it would take about "
         f"{counted(more, 'more pair')}{price} if the true split is "
-        f"{50 + 100 * gap:.0f} to {50 - 100 * gap:.0f}.",
+        f"{50 + 100 * gap:.0f} to {50 - 100 * gap:.0f}. Add them with `schedule: adaptive`.",
         more_pairs=more,
         more_cost_usd=cost,
     )

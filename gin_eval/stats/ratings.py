@@ -9,14 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, log_expit, stdtrit
+from scipy.special import expit, log_expit, ndtri, stdtrit
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.models import EloHistory, Matchup, SeatAdvantage, Spread, Stability
 from gin_eval.results.records import GameRecord, rounded
 from gin_eval.stats.evidence import holm, student_p_value
-from gin_eval.stats.intervals import SIGNIFICANCE, UPPER_QUANTILE, Interval, pairs_interval, pooled
-from gin_eval.stats.matchups import MatchupGames
+from gin_eval.stats.intervals import (
+    SIGNIFICANCE,
+    UPPER_QUANTILE,
+    Interval,
+    anytime_log_odds,
+    anytime_reach,
+    pairs_interval,
+    pooled,
+)
+from gin_eval.stats.matchups import MatchupGames, Scores
 
 START = 1500.0
 K_FACTOR = 32.0
@@ -39,23 +47,40 @@ TIE_DECIMALS = 7
 class Rating(NamedTuple):
     group: int
     rank: tuple[int, int]
+    better_than: list[str]
     value: float
     interval: Interval
 
 
-class SeedTable:
-    """`won` and `games` have a row for each seed and a column for each matchup."""
+class Gap(NamedTuple):
+    """One rating less another."""
 
-    def __init__(self, played: Sequence[MatchupGames]) -> None:
-        self.names = sorted({name for matchup in played for name in matchup.players})
-        self.seeds = sorted({pair[0].seed for matchup in played for pair in matchup.pairs})
-        row_of = {seed: row for row, seed in enumerate(self.seeds)}
-        self.won, self.games = np.zeros((2, len(self.seeds), len(played)))
-        for column, matchup in enumerate(played):
-            rows = [row_of[pair[0].seed] for pair in matchup.pairs]
-            tallies = np.array(matchup.evidence.chosen.seeds)
-            self.won[rows, column], self.games[rows, column] = tallies.T
-        sides = np.array([[self.names.index(name) for name in m.players] for m in played])
+    points: float
+    reach: float
+    """Half its interval."""
+
+    def is_within(self, resolution: float) -> bool:
+        return abs(self.points) + self.reach < resolution
+
+
+class SeedTable:
+    """`won` and `games` have a row for each seed and a column for each matchup.
+
+    With `anytime`, its intervals and p-values hold however often one looks.
+    """
+
+    def __init__(self, played: Sequence[MatchupGames | Scores], anytime: bool = False) -> None:
+        self.scores = [m if isinstance(m, Scores) else m.scores for m in played]
+        self.anytime = anytime
+        self.names = sorted({name for matchup in self.scores for name in matchup.players})
+        self.index = {name: index for index, name in enumerate(self.names)}
+        seeds = np.unique(np.concatenate([matchup.seeds for matchup in self.scores]))
+        self.seeds: list[int] = seeds.tolist()
+        self.won, self.games = np.zeros((2, len(seeds), len(played)))
+        for column, matchup in enumerate(self.scores):
+            rows = np.searchsorted(seeds, matchup.seeds)
+            self.won[rows, column], self.games[rows, column] = matchup.tallies.T
+        sides = np.array([[self.index[name] for name in m.players] for m in self.scores])
         self.first, self.second = sides.T
         players = np.eye(len(self.names))
         self.signs = players[self.first] - players[self.second]
@@ -114,27 +139,122 @@ class SeedTable:
         matrix[..., range(size), range(size)] = -matrix.sum(axis=-1)
         return matrix
 
+    @cached_property
+    def seeds_played(self) -> list[int]:
+        """By each player. Its degrees of freedom are one more, for the imagined games."""
+        counts: list[int] = np.count_nonzero(self.games @ np.abs(self.signs), axis=0).tolist()
+        return counts
+
+    @cached_property
+    def covariances(self) -> tuple[Array, Array]:
+        """If games were independent; and the sandwich estimate, with a seed as one observation."""
+        expected = expit(self.signs @ self.strengths)
+        variance = expected * (1 - expected)
+        games = self.games.sum(axis=0)
+        surprises = (self.won - self.games * expected) @ self.signs
+        # Seeds that happen to agree prove little: add one more pair, and an upset for the unbeaten.
+        unseen = variance * games / np.count_nonzero(self.games, axis=0) + self.imagined / 2
+        naive = np.linalg.inv(self.by_player((games + self.imagined) * variance) + self.group_mean)
+        return naive, naive @ (surprises.T @ surprises + self.by_player(unseen)) @ naive
+
+    @cached_property
+    def _per_game(self) -> Array:
+        """The covariance if every game told as much. It says how many games stand behind a gap."""
+        return np.linalg.inv(self.by_player(self.games.sum(axis=0)) + self.group_mean)
+
+    def reach(self, contrast: Array, seeds: int) -> float:
+        """Half the 95% interval of a weighted sum of ratings, in points."""
+        errors = float(stdtrit(seeds + 1, UPPER_QUANTILE))
+        if self.anytime:
+            errors = anytime_reach(1 / (contrast @ self._per_game @ contrast), seeds + 1)
+        return POINTS_PER_LOG_ODDS * errors * math.sqrt(contrast @ self.covariances[1] @ contrast)
+
+    def connects(self, first: str, second: str) -> bool:
+        if first not in self.index or second not in self.index:
+            return False
+        return bool(self.groups[self.index[first]] == self.groups[self.index[second]])
+
+    def gap(self, first: str, second: str) -> Gap:
+        """Of two players in one group."""
+        i, j = self.index[first], self.index[second]
+        contrast = np.zeros(len(self.names))
+        contrast[i], contrast[j] = 1, -1
+        reach = self.reach(contrast, min(self.seeds_played[i], self.seeds_played[j]))
+        return Gap(POINTS_PER_LOG_ODDS * float(contrast @ self.strengths), reach)
+
+    @cached_property
+    def p_values(self) -> dict[frozenset[str], float]:
+        """Against equal ratings, for every two players in a group, and corrected together."""
+        players = range(len(self.names))
+        rivals = [(i, j) for i, j in combinations(players, 2) if self.groups[i] == self.groups[j]]
+        found = []
+        # In batches, since each fit holds a matrix of all players by all players.
+        for start in range(0, len(rivals), FITS_AT_ONCE):
+            found += self._test(rivals[start : start + FITS_AT_ONCE])
+        names = [frozenset((self.names[i], self.names[j])) for i, j in rivals]
+        return dict(zip(names, holm(found), strict=True))
+
+    def _test(self, rivals: Sequence[tuple[int, int]]) -> list[float]:
+        """By the ratio of likelihoods.
+
+        A gap divided by its error would not do: an unbeaten player's error is too wide to tell
+        it from anyone.
+        """
+        players = np.eye(len(self.names))
+        ties = np.array([players[i] - players[j] for i, j in rivals])
+        tied = self.fit(*self.totals, np.zeros(len(self.names)), ties)
+        lost = np.maximum(0, self.log_likelihood(self.strengths) - self.log_likelihood(tied))
+        naive, sandwich, per_game = (
+            (ties @ each * ties).sum(axis=1) for each in (*self.covariances, self._per_game)
+        )
+        distances = np.sqrt(2 * lost * naive / sandwich)
+        found = []
+        for (i, j), distance, games in zip(rivals, distances, 1 / per_game, strict=True):
+            p_value = student_p_value(distance, min(self.seeds_played[i], self.seeds_played[j]) + 1)
+            if self.anytime:
+                p_value = math.exp(-max(0, anytime_log_odds(float(ndtri(p_value / 2)), games)))
+            found.append(p_value)
+        return found
+
+    def rated_higher(self, first: str, second: str) -> str | None:
+        """The one whose rating is higher beyond chance."""
+        if self.p_values[frozenset((first, second))] >= SIGNIFICANCE:
+            return None
+        return max(first, second, key=lambda name: self.strengths[self.index[name]])
+
 
 def rate(table: SeedTable, matchups: Sequence[Matchup]) -> dict[str, Rating]:
     """By group, then by falling rating, then by name. Each group's mean is 1500."""
-    strengths = table.strengths
-    naive, covariance = _covariances(table)
-    freedom = np.count_nonzero(table.games @ np.abs(table.signs), axis=0) + 1
-    values = START + POINTS_PER_LOG_ODDS * strengths
-    reach = POINTS_PER_LOG_ODDS * stdtrit(freedom, UPPER_QUANTILE) * np.sqrt(covariance.diagonal())
-    above = _shown_above(table, matchups, naive, covariance, freedom.tolist())
-    best = 1 + above.sum(axis=0)
-    worst = np.bincount(table.groups)[table.groups] - above.sum(axis=1)
+    better_than = _better_than(table, matchups)
+    sizes = np.bincount(table.groups)
     ratings = {}
     for i, name in enumerate(table.names):
+        value = START + POINTS_PER_LOG_ODDS * table.strengths[i]
+        from_the_mean = np.eye(len(table.names))[i] - table.group_mean[i]
+        reach = table.reach(from_the_mean, table.seeds_played[i])
+        best = 1 + sum(name in weaker for weaker in better_than.values())
         ratings[name] = Rating(
             group=int(table.groups[i]),
-            rank=(int(best[i]), int(worst[i])),
+            rank=(best, int(sizes[table.groups[i]]) - len(better_than[name])),
+            better_than=better_than[name],
             # Rounded before sorting, so that noise in the last bits cannot order equal players.
-            value=rounded(values[i]),
-            interval=(values[i] - reach[i], values[i] + reach[i]),
+            value=rounded(value),
+            interval=(value - reach, value + reach),
         )
     return dict(sorted(ratings.items(), key=lambda item: (item[1].group, -item[1].value)))
+
+
+def _better_than(table: SeedTable, matchups: Sequence[Matchup]) -> dict[str, list[str]]:
+    """What is settled. Ranks take a matchup's own verdict, so that the two cannot disagree."""
+    verdicts = {matchup.players: matchup.better for matchup in matchups}
+    better_than: dict[str, list[str]] = {name: [] for name in table.names}
+    for first, second in combinations(table.names, 2):
+        if not table.connects(first, second):
+            continue
+        met = (first, second) in verdicts
+        if better := verdicts[first, second] if met else table.rated_higher(first, second):
+            better_than[better].append(second if better == first else first)
+    return better_than
 
 
 def _groups(players: int, links: Sequence[Sequence[int]]) -> NDArray[np.int64]:
@@ -145,64 +265,6 @@ def _groups(players: int, links: Sequence[Sequence[int]]) -> NDArray[np.int64]:
         labels[labels == merged] = kept
     order = sorted(set(labels), key=lambda label: (-np.sum(labels == label), label))
     return np.array([order.index(label) + 1 for label in labels])
-
-
-def _covariances(table: SeedTable) -> tuple[Array, Array]:
-    """If games were independent; and the sandwich estimate, with each seed as one observation."""
-    expected = expit(table.signs @ table.strengths)
-    variance = expected * (1 - expected)
-    games = table.games.sum(axis=0)
-    surprises = (table.won - table.games * expected) @ table.signs
-    # Seeds that happen to agree prove little: add one more pair, and an upset for the unbeaten.
-    unseen = variance * games / np.count_nonzero(table.games, axis=0) + table.imagined / 2
-    inverse = np.linalg.inv(table.by_player((games + table.imagined) * variance) + table.group_mean)
-    return inverse, inverse @ (surprises.T @ surprises + table.by_player(unseen)) @ inverse
-
-
-def _shown_above(
-    table: SeedTable,
-    matchups: Sequence[Matchup],
-    naive: Array,
-    covariance: Array,
-    freedom: Sequence[int],
-) -> NDArray[np.bool_]:
-    """[i, j] is true if i's rating is higher than j's beyond chance, over all such comparisons."""
-    players = range(len(table.names))
-    rivals = [(i, j) for i, j in combinations(players, 2) if table.groups[i] == table.groups[j]]
-    p_values = []
-    # In batches, since each fit holds a matrix of all players by all players.
-    for start in range(0, len(rivals), FITS_AT_ONCE):
-        batch = rivals[start : start + FITS_AT_ONCE]
-        distances = _distances(table, batch, naive, covariance)
-        for distance, (i, j) in zip(distances, batch, strict=True):
-            p_values.append(student_p_value(distance, min(freedom[i], freedom[j])))
-    apart = {two: p < SIGNIFICANCE for two, p in zip(rivals, holm(p_values), strict=True)}
-    # Two players alone in a group have only their matchup, and the ranks must agree with it.
-    sizes = np.bincount(table.groups)[table.groups]
-    for i, j, matchup in zip(table.first, table.second, matchups, strict=True):
-        if sizes[i] == 2:
-            apart[i, j] = matchup.better is not None
-    above = np.zeros(covariance.shape, dtype=bool)
-    for (i, j), shown in apart.items():
-        above[(i, j) if table.strengths[i] > table.strengths[j] else (j, i)] = shown
-    return above
-
-
-def _distances(
-    table: SeedTable, rivals: Sequence[tuple[int, int]], naive: Array, covariance: Array
-) -> Array:
-    """How far apart each two players are, in standard errors, by the ratio of likelihoods.
-
-    Their gap divided by its error would not do: an unbeaten player's error is too wide to tell
-    it from anyone.
-    """
-    players = np.eye(len(table.names))
-    ties = np.array([players[i] - players[j] for i, j in rivals])
-    tied = table.fit(*table.totals, np.zeros(len(table.names)), ties)
-    lost = np.maximum(0, table.log_likelihood(table.strengths) - table.log_likelihood(tied))
-    dispersion = (ties @ covariance * ties).sum(axis=1) / (ties @ naive * ties).sum(axis=1)
-    distances: Array = np.sqrt(2 * lost / dispersion)
-    return distances
 
 
 def stability(

@@ -7,6 +7,7 @@ from dataclasses import asdict
 
 from gin_eval.results.explanations import judging, reason_metrics
 from gin_eval.results.models import (
+    Design,
     LandmarkValues,
     Leaderboard,
     MetricDefinition,
@@ -26,17 +27,19 @@ from gin_eval.stats.matchups import (
     TOO_FEW_MATCHUPS,
     chi_square,
     games_by_matchup,
-    head_to_head,
     repeat_warnings,
 )
-from gin_eval.stats.ratings import SeedTable, elo_history, rate, stability
+from gin_eval.stats.ratings import elo_history, stability
 from gin_eval.stats.rows import ranked_rows
+from gin_eval.stats.standings import Standings
 from gin_eval.stats.warnings import record_warnings
 
 __all__ = ["Results", "summarise"]
 
 
-def summarise(records: Iterable[GameRecord], run: RunSummary) -> Results:
+def summarise(
+    records: Iterable[GameRecord], run: RunSummary, designs: Sequence[Design] = ()
+) -> Results:
     """One leaderboard per game and conditions. Neither order nor repeats of records matter."""
     counted = in_stable_order(records)
     fakes = fake_players(counted)
@@ -47,9 +50,9 @@ def summarise(records: Iterable[GameRecord], run: RunSummary) -> Results:
         comparable[record.game, len(changed), json.dumps(changed, sort_keys=True)].append(record)
     leaderboards = []
     for (game, _, conditions), games in sorted(comparable.items()):
-        leaderboards.append(
-            _leaderboard(game, Conditions.model_validate_json(conditions), games, fakes)
-        )
+        its_conditions = Conditions.model_validate_json(conditions)
+        its_designs = [d for d in designs if (d.game, d.conditions) == (game, games[0].conditions)]
+        leaderboards.append(_leaderboard(game, its_conditions, games, fakes, its_designs))
     # A report that is rebuilt brings the run's warnings with it.
     new = [warning for warning in record_warnings(counted) if warning not in run.warnings]
     return Results(
@@ -60,7 +63,11 @@ def summarise(records: Iterable[GameRecord], run: RunSummary) -> Results:
 
 
 def _leaderboard(
-    name: str, conditions: Conditions, records: Sequence[GameRecord], fakes: Set[str]
+    name: str,
+    conditions: Conditions,
+    records: Sequence[GameRecord],
+    fakes: Set[str],
+    designs: Sequence[Design],
 ) -> Leaderboard:
     game = conditions.set_up(name)
     judge = judging(records)
@@ -75,15 +82,15 @@ def _leaderboard(
             repeats += pair
     # Elo's rating depends on the order, which must not depend on which game finished first.
     counted = in_stable_order(counted)
-    matchups = head_to_head(played, fakes)
-    table = SeedTable(played)
-    ratings = rate(table, matchups)
+    standings = Standings(played, fakes, designs, game.reference_bot)
+    table, matchups, ratings = standings.table, standings.matchups, standings.ratings
     across_matchups = chi_square(matchups)
     history = elo_history(counted)
     elo = {player: steps[-1] for player, steps in history.ratings.items()}
     feats = [*upsets(counted, ratings)]
     if game.seats_differ:
         feats += pairs_won_twice(played, ratings)
+    rows = standings.placed(ranked_rows(counted, repeats, metrics, traits, fakes, elo, ratings))
     return Leaderboard(
         game=name,
         title=game.title,
@@ -93,11 +100,15 @@ def _leaderboard(
         games=len(counted),
         seeds=len(table.seeds),
         repeated_games=len(repeats),
-        warnings=repeat_warnings(played, fakes),
+        warnings=[*repeat_warnings(played, fakes), *standings.warnings()],
         metrics=[MetricDefinition(**asdict(metric)) for metric in metrics],
         traits=[TraitDefinition(**trait._asdict()) for trait in traits],
         landmarks=[LandmarkValues(**landmark._asdict()) for landmark in game.landmarks()],
-        rows=ranked_rows(counted, repeats, metrics, traits, fakes, elo, ratings),
+        anchor=standings.anchor,
+        schedule="adaptive" if standings.resolution else "all",
+        resolution=standings.resolution,
+        rows=rows,
+        neighbours=standings.neighbours(rows),
         judge=judge,
         matchups=matchups,
         chi_square=across_matchups,

@@ -70,6 +70,7 @@ def _row(
         fake=fake,
         group=rating.group,
         rank=rating.rank,
+        better_than=rating.better_than,
         rating=rating.value,
         rating_interval=rating.interval,
         games=len(games),
