@@ -12,6 +12,7 @@ from filelock import Timeout
 from typer import Argument, Option
 
 from gin_eval.cassettes.calls import Call
+from gin_eval.cassettes.format import Identity
 from gin_eval.cassettes.store import (
     DEFAULT_RUN,
     JOURNAL_SUFFIX,
@@ -30,6 +31,7 @@ from gin_eval.evalfile.discovery import absolute, eval_files
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.study import Study
+from gin_eval.positions.block import FOLDER_SUFFIX, Block
 from gin_eval.results.records import games_digest, total_cost
 
 app = typer.Typer(no_args_is_help=True, help="Look at, check and tidy recordings.")
@@ -81,7 +83,7 @@ def verify(
     plans = {store.cassette(plan.stem): plan for plan in study.jobs()}
     sound: dict[str, str] = {}
     unfair: dict[Path, list[str]] = {}
-    reviews = faults = 0
+    reviews = blocks = faults = 0
     for path in _recordings(store):
         try:
             if path.suffix == JOURNAL_SUFFIX:
@@ -93,16 +95,21 @@ def verify(
                 continue
             if calls := provider_faults_counted_as_losses(path):
                 unfair[path] = calls
-            sound[game_id] = replies
+            if path.parent.name.endswith(FOLDER_SUFFIX):
+                blocks += 1
+            else:
+                sound[game_id] = replies
         except GinEvalError as error:
             say(str(error))
             faults += 1
-    good = _counted_as(len(sound) + reviews, "cassette", "sound")
+    good = _counted_as(len(sound) + reviews + blocks, "cassette", "sound")
     say(f"{good}; {_counted_as(faults, 'recording', 'not')}.")
     if unfair:
         _point_out(unfair, store, evals)
     if faults:
         raise typer.Exit(1)
+    if blocks and not sound:  # The digest is of games alone.
+        return
     if study.files:
         wanted = _counted_ids(study, store)
         sound = {id: replies for id, replies in sound.items() if id in wanted}
@@ -127,7 +134,8 @@ def _counted_ids(study: Study, store: CassetteStore) -> set[str]:
 def _point_out(
     unfair: dict[Path, list[str]], store: CassetteStore, evals: list[Path] | None
 ) -> None:
-    say(f"\nIn {counted(len(unfair), 'game')}, a provider's fault was counted against the model:")
+    noun = "recording" if any(p.parent.name.endswith(FOLDER_SUFFIX) for p in unfair) else "game"
+    say(f"\nIn {counted(len(unfair), noun)}, a provider's fault was counted against the model:")
     for path, calls in unfair.items():
         more = f" ({counted(len(calls), 'such call')} in all)" if len(calls) > 1 else ""
         say(f"  {path}: {calls[0]}{more}")
@@ -137,9 +145,9 @@ def _point_out(
     # Files and not folders, since an opt-in file is played only when it is named.
     files = []
     for path in eval_files(evals) if evals else project_evals():
-        if any(store.cassette(plan.stem) in unfair for plan in load_evals([path]).plans()):
+        if any(store.cassette(plan.stem) in unfair for plan in load_evals([path]).jobs()):
             files.append(str(path))
-    say("To pay for these games again, and keep the old recordings, run:")
+    say(f"To pay for these {noun}s again, and keep the old recordings, run:")
     say("  " + shlex.join(["gin-eval", "cassettes", "set-aside", *map(str, unfair)]))
     say("  " + shlex.join(["pytest", *(files or ["EVAL_FILE"]), *options]) + "\n")
 
@@ -153,11 +161,11 @@ def set_aside(
     """Move games out of their run, with their judges' scores, so that they are played again."""
     # All are checked first, so that one wrong name moves nothing.
     found = {path: _store_holding(path) for path in dict.fromkeys(map(absolute, games))}
-    reviews = {path: _reviews_of(path) for path in found}
+    companions = {path: _companions_of(path) for path in found}
     now = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
     for game, store in found.items():
-        # Scores go first: left behind, they would be of moves that the new game does not have.
-        for path in [*reviews[game], game]:
+        # Companions go first, so that an interruption cannot leave one behind.
+        for path in [*companions[game], game]:
             if not path.exists():  # It was also named by itself.
                 continue
             target = store.root / _SET_ASIDE / now / path.relative_to(store.root)
@@ -179,13 +187,26 @@ def _store_holding(path: Path) -> CassetteStore:
     raise GinEvalError(f"{from_here(path)} is not a recording in a run's folder.")
 
 
-def _reviews_of(game: Path) -> list[Path]:
-    identity = read_recording(game).identity
+def _companions_of(recording: Path) -> list[Path]:
+    """A game's scores, which would not fit new moves, or a block under its other counts, from
+    which the same replies would be taken again."""
+    identity = read_recording(recording).identity
+    if "positions" in identity:
+        pattern = f"{recording.name.rpartition('-')[0]}-*"
+    else:
+        pattern = f"{REVIEW_PREFIX}seed{identity['seed']}-*"
     found = []
-    for path in sorted(game.parent.glob(f"{REVIEW_PREFIX}seed{identity['seed']}-*")):
-        if _without(read_recording(path).identity, "judge", "judged_seat") == identity:
+    for path in sorted(recording.parent.glob(pattern)):
+        other = _without(read_recording(path).identity, "judge", "judged_seat")
+        if path != recording and _any_count(other) == _any_count(identity):
             found.append(path)
     return found
+
+
+def _any_count(identity: Identity) -> Identity:
+    if "positions" not in identity:
+        return identity
+    return {**identity, "positions": _without(identity["positions"], "count")}
 
 
 @app.command()
@@ -213,6 +234,9 @@ def prune(
         for plan in with_people(study, store).jobs():
             wanted.add(plan.stem)
             any_revision.add(digest(_without(plan.identity, "revision")))
+            if isinstance(plan, Block) and plan.needs_recording(store):
+                # Its replies will be taken from these.
+                wanted.update(other.stem for other in plan.other_counts(store))
     unused, revised = [], 0
     for path in _recordings(store):
         if store.stem(path) in wanted:

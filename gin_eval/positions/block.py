@@ -31,6 +31,7 @@ from gin_eval.providers.endpoint import Endpoint
 from gin_eval.results.positions import Answer
 from gin_eval.results.records import Tokens, total_cost
 
+FOLDER_SUFFIX = ".positions"
 CALLS_AT_ONCE = 25
 """In one block. Rate limits and the budget may hold a run to fewer."""
 
@@ -68,7 +69,7 @@ class Block(Job[list[Answer]]):
 
     @cached_property
     def stem(self) -> PurePosixPath:
-        folder = f"{slug(self.player.id).lower()}.positions"
+        folder = f"{slug(self.player.id).lower()}{FOLDER_SUFFIX}"
         name = f"seed{self.seed}-block{self.index}-{self.id}"
         return PurePosixPath(slug(self.table.game_name), folder, name)
 

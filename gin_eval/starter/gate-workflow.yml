@@ -3,12 +3,14 @@ name: Model gate
 on:
   pull_request:
     paths: ["evals/**"]
+  schedule:
+    - cron: "17 3 * * 1"   # every Monday
   workflow_dispatch:
 
 permissions:
   contents: read
 
-# One run at a time for a branch, so that no game is paid for twice.
+# One run at a time for a branch, so that no reply is paid for twice.
 concurrency:
   group: model-gate-${{ github.ref }}
 
@@ -34,9 +36,11 @@ jobs:
 
       - name: Play
         # With exec, a cancellation reaches pytest. The limit leaves time to save what was bought.
-        run: exec pytest evals -n 8 --junitxml=reports/junit.xml
+        run: exec pytest "$GATE" -n 8 --junitxml=reports/junit.xml
         timeout-minutes: 330
         env:
+          # A pull request gets the quick gate. The gate on games takes hours, and has the last word.
+          GATE: ${{ github.event_name == 'pull_request' && 'evals/quick-gate.yaml' || 'evals/gate.yaml' }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
 

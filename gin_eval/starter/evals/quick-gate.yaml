@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=./_schema.json
+# The quick gate, which CI runs on pull requests. It asks both players the same decisions, and
+# passes only if the candidate's answers are not worse than the baseline's.
+players:
+  - {type: bot, name: New, bot: patient}
+  - {type: bot, name: Current, bot: simple, noise: 0.1}
+  # For an upgrade, put these in place of the bots:
+  # - {type: llm, name: New, llm_config: {model: gpt-5.2}}
+  # - {type: llm, name: Current, llm_config: {model: gpt-5.1}}
+defaults:   # merged into every model
+  llm_config: {reasoning_effort: low, stream: true}
+  harness_config:   # 20 minutes a call, so that long thinking costs no points
+    turn_timeout_ms: 1200000
+    retry_timeout_ms: 1200000
+    total_turn_timeout_ms: 2400000
+gate:
+  candidate: New
+  baseline: Current
+  evidence: positions
+  margin_points: 0.10   # points lost a decision; about the same as winning only 40% of the games
+# It stops as soon as it decides. The baseline's answers are bought once, for every later candidate.
+positions: {count: 4000, seed: 1001}
+# This caps what one run spends. It suits the two models above; for yours, see --gin-estimate.
+budget_usd: 60
