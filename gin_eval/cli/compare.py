@@ -9,10 +9,12 @@ from typer import Argument
 from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, say
 from gin_eval.common.errors import GinEvalError
+from gin_eval.engine.record import saved_prompts
+from gin_eval.players.prompts import PARTS, changed_lines
 from gin_eval.report import wording
 from gin_eval.results.saved_run import GAMES_FILE, read_games
 from gin_eval.stats import comparison
-from gin_eval.stats.comparison import Change, Comparison, Part, changed_settings
+from gin_eval.stats.comparison import Change, Comparison, Part, Twin, changed_settings
 from gin_eval.stats.evidence import MeasuredShare
 
 Source = Annotated[str, Argument(help="A run's name, a folder of reports, or a games.jsonl.")]
@@ -31,10 +33,10 @@ def compare(a: Source, b: Source, reports: Reports = Path("reports")) -> None:
     if not found.changes:
         raise GinEvalError(
             f"No game in {files[0]} pairs with one in {files[1]}. Games pair when the game, rules, "
-            "history level, prompts, seed and both players' ids are equal: run the same eval file "
+            "history level, seed and both players' ids are equal: run the same eval file "
             "under each name."
         )
-    for line in comparison_lines(found, (a, b)):
+    for line in comparison_lines(found, (a, b), (files[0].parent, files[1].parent)):
         say(line)
 
 
@@ -49,7 +51,10 @@ def _find(source: str, reports: Path) -> Path:
     )
 
 
-def comparison_lines(found: Comparison, runs: tuple[str, str]) -> Iterator[str]:
+def comparison_lines(
+    found: Comparison, runs: tuple[str, str], folders: tuple[Path, Path] = (Path(), Path())
+) -> Iterator[str]:
+    """`folders` are those of the two runs' reports, which keep the prompts."""
     yield f"A is {runs[0]}, and B is {runs[1]}. Games are paired by seed, seat and opponent."
     if any(found.unpaired):
         first, second = (wording.counted(count, "game") for count in found.unpaired)
@@ -59,6 +64,7 @@ def comparison_lines(found: Comparison, runs: tuple[str, str]) -> Iterator[str]:
         yield ""
         yield _finding(change, p_value)
         yield from (f"  {line}" for line in _details(change, p_value))
+        yield from (f"  {line}" for line in _changed_prompts(change.twins[0], folders))
     if not all(change.evidence.shows_a_gap(p_value) for change, p_value in tested):
         yield from ("", CAUTION)
 
@@ -88,7 +94,8 @@ def _details(change: Change, p_value: float) -> Iterator[str]:
         f"{wording.counted(len(evidence.raw.seeds), 'seed')}"
     )
     for key, before, after in changed_settings(twins):
-        yield f"Setting changed: {key}, from {before} to {after}"
+        if key.removeprefix("prompts.") not in PARTS:
+            yield f"Setting changed: {key}, from {before} to {after}"
     if _models(sides[0]) != _models(sides[1]):
         yield "Warning: the provider reported a different model in each run."
     rivals = []
@@ -102,6 +109,23 @@ def _details(change: Change, p_value: float) -> Iterator[str]:
         yield f"Left out as exact repeats: {wording.counted(change.repeats, 'game')} a run."
     if all(old.game.replies and old.game.replies == new.game.replies for old, new in twins):
         yield "Both runs hold the same replies."
+
+
+def _changed_prompts(twin: Twin, folders: tuple[Path, Path]) -> Iterator[str]:
+    old, new = ((part.game.conditions.prompts, part.seat.settings.get("prompts")) for part in twin)
+    if old == new or twin[0].seat.is_bot:
+        return
+    texts = []
+    for part, folder in zip(twin, folders, strict=True):
+        game, settings = part.game, part.seat.settings
+        try:
+            texts.append(saved_prompts(folder, game.game, game.conditions.prompts, settings).texts)
+        except GinEvalError:
+            yield f"The prompt changed, but {folder / 'prompts'} lacks the text to show how."
+            return
+    if lines := changed_lines(*texts):
+        yield "The prompt changed, from A (-) to B (+):"
+        yield from (f"  {line}" for line in lines)
 
 
 def _side(parts: Sequence[Part]) -> str:

@@ -1,8 +1,9 @@
 """A played game as its record and its move log."""
 
 import gzip
+import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,11 @@ from gin_eval.engine.claims import reason_keys, reason_tallies, seat_judge
 from gin_eval.engine.grading import blunders, seat_grades
 from gin_eval.engine.play import Move, PlayedGame
 from gin_eval.games.protocol import Forfeit, Game
-from gin_eval.players.prompts import PARTS
+from gin_eval.games.registry import game_type
+from gin_eval.players.prompts import PARTS, Prompts, built_in_prompts, text_id, with_own_prompts
 from gin_eval.players.protocol import Decision, Vote
 from gin_eval.results.records import GameRecord, SeatRecord, Tokens, Versions, total_cost
+from gin_eval.results.saved_run import reading
 
 
 def save_game(played: PlayedGame, reports: Path) -> GameRecord:
@@ -31,14 +34,40 @@ def save_game(played: PlayedGame, reports: Path) -> GameRecord:
     write_atomically(reports / record.moves_file, gzip.compress(log, compresslevel=3, mtime=0))
     prompts = played.plan.table.prompts
     if prompts.is_custom:
-        texts = {part: getattr(prompts, part).text for part in PARTS}
-        write_atomically(reports / prompts_file(prompts.label), to_json(texts))
+        write_atomically(reports / prompts_file(prompts.label), to_json(prompts.texts))
+    for player in played.plan.players:
+        for each in with_own_prompts(player):
+            for text in each.own_texts.values():
+                write_atomically(reports / prompts_file(text_id(text)), to_json(text))
     return record
 
 
 def prompts_file(label: str) -> str:
     """Where the reports keep a user's own templates, which may since have been edited."""
     return f"prompts/{label}.json"
+
+
+def saved_prompts(reports: Path, game: str, label: str, settings: Mapping[str, Any]) -> Prompts:
+    """Those that a player with these `settings` was sent, at a table whose prompts had `label`.
+
+    Raises GinEvalError if the reports do not hold them.
+    """
+    kind = game_type(game)
+    if label.startswith("v"):
+        shared = built_in_prompts(kind, int(label[1:]))
+    else:
+        with reading(path := reports / prompts_file(label)):
+            shared = built_in_prompts(kind).replacing(json.loads(path.read_bytes()))
+            if shared.label != label:
+                raise ValueError("it was changed")
+    own, texts = settings.get("prompts", {}), {}
+    for part in PARTS:
+        if part in own:
+            with reading(path := reports / prompts_file(own[part])):
+                texts[part] = str(json.loads(path.read_bytes()))
+                if text_id(texts[part]) != own[part]:
+                    raise ValueError("it was changed")
+    return shared.under(kind, own.get("version"), texts)
 
 
 def record_of(played: PlayedGame) -> GameRecord:

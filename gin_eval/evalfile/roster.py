@@ -10,6 +10,7 @@ from gin_eval.evalfile.schema import FileSchema
 from gin_eval.evalfile.source import Place, Source
 from gin_eval.games.protocol import Game
 from gin_eval.judge.spec import JudgeSpec
+from gin_eval.players.prompts import check_version, with_own_prompts
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.players.registry import player_spec, with_defaults
 
@@ -32,6 +33,9 @@ def read_roster(schema: FileSchema, game: Game[Any], source: Source) -> list[Lis
     for place, player in _as_written(schema).items():
         try:
             spec = player_spec(with_defaults(player, defaults)).with_files(source.path.parent)
+            for each in with_own_prompts(spec):
+                if each.prompts.version is not None:
+                    check_version(type(game), each.prompts.version)
             roster.append(Listed(place, spec.fitted_to(game)))
         except ValidationError as error:
             found += [_placed(problem, place, source) for problem in problems(error)]

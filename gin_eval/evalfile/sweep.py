@@ -55,15 +55,18 @@ class Variant:
         return varied
 
     def _at_temperature(self, listed: Listed) -> Listed:
-        fields = {key: getattr(listed.spec, key) for key in ModelSpec.model_fields}
+        spec = listed.spec
+        assert isinstance(spec, ModelSpec)
         label = self.label(_OF_PLAYERS)
-        config = fields["llm_config"].model_copy(update={_OF_PLAYERS: self.values[_OF_PLAYERS]})
+        config = spec.llm_config.model_copy(update={_OF_PLAYERS: self.values[_OF_PLAYERS]})
         own = {
             "name": f"{listed.spec.name} (temperature {label})",
             "id": f"{listed.spec.id}-t{label}",
             "llm_config": config,
         }
-        return Listed(listed.place, ModelSpec.model_construct(**fields | own))
+        varied = spec.model_copy(update=own)
+        vars(varied).pop("endpoint", None)  # A copy keeps what the original has cached.
+        return Listed(listed.place, varied)
 
 
 def variants_of(schema: FileSchema) -> list[Variant]:

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 from gin_eval.common.settings import SettingError, problems
 from gin_eval.engine.table import Table
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
-from gin_eval.evalfile.source import MAX_BYTES, Source
+from gin_eval.evalfile.source import Source
 from gin_eval.games.protocol import Game
 from gin_eval.games.registry import game_type
-from gin_eval.players.prompts import PARTS, Prompts, built_in_prompts, prompt_versions
+from gin_eval.players.prompts import Prompts, built_in_prompts, check_version, read_templates
 from gin_eval.results.records import DEFAULT_HISTORY_LEVEL, Conditions
 
 
@@ -31,28 +31,6 @@ def read_table(schema: FileSchema, source: Source) -> Table:
 
 
 def _prompts(choice: PromptChoice, game: type[Game[Any]], folder: Path) -> Prompts:
-    versions = prompt_versions(game)
-    if choice.version not in versions:
-        message = f"no such version; {game.title} has {', '.join(map(str, versions))}"
-        raise SettingError(message, "prompts", "version")
-    built_in = built_in_prompts(game, choice.version)
-    own = {}
-    for part in PARTS:
-        if file := getattr(choice, part):
-            own[part] = _template(folder / file, part)
+    check_version(game, choice.version)
+    built_in, own = built_in_prompts(game, choice.version), read_templates(choice, folder)
     return built_in.replacing(own) if own else built_in
-
-
-def _template(path: Path, part: str) -> str:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            problem = f"it is larger than the limit of {MAX_BYTES:,} bytes"
-        elif (text := path.read_text(encoding="utf-8-sig")).strip():
-            return text
-        else:
-            problem = "it is empty"
-    except OSError as error:
-        problem = f"{error.strerror}. Paths start from the eval file's folder"
-    except UnicodeError:
-        problem = "save it as UTF-8"
-    raise SettingError(f"cannot use {path}: {problem}", "prompts", part)

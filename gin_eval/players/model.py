@@ -12,6 +12,7 @@ from gin_eval.games.protocol import Game, View
 from gin_eval.players.chances import Chances, HarnessConfig
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.explanations import REQUEST_TOKENS, read_reason
+from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
 from gin_eval.players.replies import read_reply
 from gin_eval.players.schema import reply_schema
@@ -21,7 +22,7 @@ from gin_eval.providers.prices import Price
 from gin_eval.providers.shape import Shape
 
 
-class ModelSpec(PlayerSpec):
+class ModelSpec(WithPrompts, PlayerSpec):
     llm_config: LlmConfig
     harness_config: HarnessConfig = HarnessConfig()
     revision: str | None = None
@@ -66,6 +67,7 @@ class ModelSpec(PlayerSpec):
             "revision": self.revision,
             "reply_format": self.reply_format != "text" and self.reply_format,
             "explain": self.explain,
+            "prompts": self.prompts.changed(),
         }
         return {key: value for key, value in settings.items() if value}
 
@@ -87,6 +89,7 @@ class ModelPlayer:
         self._format = spec.reply_format
         self._explain = spec.explain
         self._seat = seat
+        self._prompts = spec.prompts_over(seat.prompts, seat.game)
 
     async def decide(self, view: View) -> Decision:
         seat = self._seat
@@ -97,7 +100,7 @@ class ModelPlayer:
             channel = str(seat.index)
             return await seat.ask(Request(channel, self._endpoint, messages, limit_ms, read, shape))
 
-        conversation = Conversation(seat.game, seat.prompts, view, self._explain)
+        conversation = Conversation(seat.game, self._prompts, view, self._explain)
         decision = await self._chances.decide(view, conversation, ask)
         if self._explain and not decision.given_up:
             return decision._replace(reason=read_reason(decision.calls[-1].text or ""))

@@ -1,17 +1,26 @@
-"""The three prompt templates of a game, and filling them in."""
+"""The three prompt templates of a game, filling them in, and a user's own in their place."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cache, cached_property
-from typing import Any
+from os.path import commonprefix
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import PrivateAttr, field_validator
 
 from gin_eval.common.naming import digest
+from gin_eval.common.settings import SettingError, Settings
 from gin_eval.games.protocol import Game
 
 PARTS = ("system", "turn", "feedback")
 SHARED_NAMES = ("available_actions", "error_message", "raw_response")
+MAX_TEMPLATE_BYTES = 512 * 1024
+_DIFF_LINES, _DIFF_WIDTH = 12, 160
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_TEXT_ID = re.compile(r"text-[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -44,17 +53,32 @@ class Prompts:
     system: Template
     turn: Template
     feedback: Template
+    own: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The texts of the parts that are a user's own."""
 
     @property
     def is_custom(self) -> bool:
         return self.label.startswith("custom-")
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {part: getattr(self, part).text for part in PARTS}
 
     def replacing(self, texts: Mapping[str, str]) -> "Prompts":
         """These prompts with some parts replaced by the user's own."""
         parts = []
         for name in PARTS:
             parts.append(Template(texts[name]) if name in texts else getattr(self, name))
-        return Prompts(f"custom-{digest([part.text.strip() for part in parts])}", *parts)
+        label = f"custom-{digest([part.text.strip() for part in parts])}"
+        system, turn, feedback = parts
+        return Prompts(label, system, turn, feedback, {**self.own, **texts})
+
+    def under(
+        self, game: type[Game[Any]], version: int | None, texts: Mapping[str, str]
+    ) -> "Prompts":
+        """These prompts with a player's own settings over them, key by key."""
+        base = self if version is None else built_in_prompts(game, version)
+        return base.replacing({**self.own, **texts}) if texts or version else self
 
 
 def prompt_versions(game: type[Game[Any]]) -> list[int]:
@@ -67,3 +91,129 @@ def built_in_prompts(game: type[Game[Any]], version: int = 1) -> Prompts:
     folder = game.prompts / f"v{version}"
     texts = ((folder / f"{part}.txt").read_text(encoding="utf-8") for part in PARTS)
     return Prompts(f"v{version}", *map(Template, texts))
+
+
+def check_version(game: type[Game[Any]], version: int) -> None:
+    versions = prompt_versions(game)
+    if version not in versions:
+        message = f"no such version; {game.title} has {', '.join(map(str, versions))}"
+        raise SettingError(message, "prompts", "version")
+
+
+def read_templates(choice: Settings, folder: Path) -> dict[str, str]:
+    """By part, the text of each file that a `prompts` setting names."""
+    texts = {}
+    for part in PARTS:
+        if file := getattr(choice, part):
+            texts[part] = _read_template(folder / file, part)
+    return texts
+
+
+def _read_template(path: Path, part: str) -> str:
+    try:
+        if path.stat().st_size > MAX_TEMPLATE_BYTES:
+            problem = f"it is larger than the limit of {MAX_TEMPLATE_BYTES:,} bytes"
+        elif (text := path.read_text(encoding="utf-8-sig")).strip():
+            return text
+        else:
+            problem = "it is empty"
+    except OSError as error:
+        problem = f"{error.strerror}. Paths start from the eval file's folder"
+    except UnicodeError:
+        problem = "save it as UTF-8"
+    raise SettingError(f"cannot use {path}: {problem}", "prompts", part)
+
+
+def changed_lines(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    """A short diff of texts by part, with lines such as `system + Be brief.`"""
+    lines = []
+    for part in PARTS:
+        old, new = (texts.get(part, "").strip().splitlines() for texts in (before, after))
+        for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+            if kind == "equal":
+                continue
+            removed, added = old[start:end], new[new_start:new_end]
+            lines += _shown(f"{part} -", removed, added) + _shown(f"{part} +", added, removed)
+    if len(lines) > _DIFF_LINES:
+        return [*lines[:_DIFF_LINES], f"and {len(lines) - _DIFF_LINES:,} more"]
+    return lines
+
+
+def _shown(mark: str, lines: list[str], others: list[str]) -> list[str]:
+    """A long line is cut to the stretch where it parts from its counterpart."""
+    shown = []
+    for index, line in enumerate(lines):
+        if len(line) > _DIFF_WIDTH:
+            same = len(commonprefix([line, *others[index : index + 1]])) if others[index:] else 0
+            start = max(same - _DIFF_WIDTH // 4, 0)
+            end = start + _DIFF_WIDTH
+            line = ("..." if start else "") + line[start:end] + ("..." if line[end:] else "")
+        if line.strip():
+            shown.append(f"{mark} {line}")
+    # One side of a rewrite must leave room for the other.
+    most = _DIFF_LINES // 2 - 1
+    if len(shown) > most + 1:
+        return [*shown[:most], f"{mark} ({len(shown) - most:,} more lines)"]
+    return shown
+
+
+def text_id(text: str) -> str:
+    """What stands for a player's own template in its behaviour."""
+    return f"text-{digest(text.strip())}"
+
+
+class OwnPrompts(Settings):
+    """Files beside the eval file. A key that is left out keeps the eval file's value."""
+
+    version: int | None = None
+    system: str | None = None
+    turn: str | None = None
+    feedback: str | None = None
+
+
+class WithPrompts(Settings):
+    """For a type of player that may have prompts of its own. List it before PlayerSpec.
+
+    Its behaviour takes `prompts.changed()`, and its conversations take `prompts_over`.
+    """
+
+    prompts: OwnPrompts = OwnPrompts()
+
+    _texts: dict[str, str] = PrivateAttr(default={})
+    """Empty if this was made from a stored identity, which only names the texts."""
+
+    @field_validator("prompts", mode="before")
+    @classmethod
+    def _a_mapping(cls, written: Any) -> Any:
+        if isinstance(written, str | list):
+            raise ValueError("say which part the file replaces, as in {system: mine.txt}")
+        return {} if written is None else written
+
+    @property
+    def own_texts(self) -> Mapping[str, str]:
+        return self._texts
+
+    def with_files(self, folder: Path) -> Self:
+        texts = read_templates(self.prompts, folder)
+        # Named by text and not by path, so an edit makes a new player and a move does not.
+        ids = {part: text_id(text) for part, text in texts.items()}
+        spec = self.model_copy(update={"prompts": OwnPrompts(version=self.prompts.version, **ids)})
+        spec._texts = texts
+        return spec
+
+    def prompts_over(self, shared: Prompts, game: Game[Any]) -> Prompts:
+        """What this player is sent at a table that has the `shared` prompts."""
+        for part in PARTS:
+            named = getattr(self.prompts, part)
+            if named and not _TEXT_ID.fullmatch(named):
+                raise SettingError(f"{named} has not been read: call with_files", "prompts", part)
+        return shared.under(type(game), self.prompts.version, self._texts)
+
+
+def with_own_prompts(player: object) -> list[WithPrompts]:
+    """Those that have prompts of their own, among a player and its members."""
+    found = []
+    for each in [player, *getattr(player, "members", ())]:
+        if isinstance(each, WithPrompts) and each.prompts.changed():
+            found.append(each)
+    return found

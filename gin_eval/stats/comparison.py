@@ -36,7 +36,9 @@ class Part(NamedTuple):
 
 
 Twin = tuple[Part, Part]
-"""The same player, opponent, conditions, seed and seat, in the first run and in the second."""
+"""The same player, opponent, conditions, seed and seat, in the first run and in the second.
+
+Of the conditions, the prompts may differ."""
 
 
 @dataclass(frozen=True)
@@ -72,10 +74,11 @@ def compare(first: Iterable[GameRecord], second: Iterable[GameRecord]) -> Compar
     runs = in_stable_order(first), in_stable_order(second)
     before, after = map(_parts, runs)
     twins: dict[tuple[str, ...], list[Twin]] = defaultdict(list)
-    for key, part in before.items():
-        if key in after:
-            # The key starts with the game, its conditions and the player.
-            twins[key[:3]].append((part, after[key]))
+    for key, parts in before.items():
+        for old, new in _matched(parts, after.get(key, {})):
+            # The key starts with the game, its other conditions and the player.
+            prompts = old.game.conditions.prompts, new.game.conditions.prompts
+            twins[(*key[:2], *prompts, key[2])].append((old, new))
     players = [twins[key] for key in sorted(twins)]
     of_interest = [each for each in players if _could_change(each)] or players
     changes = [_change(each) for each in of_interest]
@@ -107,13 +110,25 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, json.dumps(value, ensure_ascii=False)
 
 
-def _parts(records: Sequence[GameRecord]) -> dict[tuple[Any, ...], Part]:
-    parts = {}
+def _matched(before: Mapping[str, Part], after: Mapping[str, Part]) -> list[Twin]:
+    """Equal prompts pair first. If one is then left in each run, it is the one that was changed."""
+    twins = [(before[label], after[label]) for label in before if label in after]
+    gone, come = before.keys() - after.keys(), after.keys() - before.keys()
+    if len(gone) == len(come) == 1:
+        twins.append((before[gone.pop()], after[come.pop()]))
+    return twins
+
+
+def _parts(records: Sequence[GameRecord]) -> dict[tuple[Any, ...], dict[str, Part]]:
+    """By all else that twins share, and then by the file's prompts."""
+    parts: dict[tuple[Any, ...], dict[str, Part]] = defaultdict(dict)
     for game in records:
-        conditions = json.dumps(game.conditions.model_dump(mode="json"), sort_keys=True)
+        others = game.conditions.model_dump(mode="json", exclude={"prompts"})
+        conditions = json.dumps(others, sort_keys=True)
         for side in (0, 1):
             player, opponent = game.seats[side].id, game.seats[1 - side].id
-            parts[game.game, conditions, player, opponent, game.seed, side] = Part(game, side)
+            key = game.game, conditions, player, opponent, game.seed, side
+            parts[key][game.conditions.prompts] = Part(game, side)
     return parts
 
 
