@@ -63,7 +63,8 @@ class Reader:
             fields = {"players": [MODEL | example, SIMPLE]}
         else:
             pytest.fail(f"This is neither an eval file, nor keys of one or of a player:\n{text}")
-        fields = {"seeds": [1]} | fields
+        if "positions" not in fields:
+            fields = {"seeds": [1]} | fields
         for template in re.findall(r"\w+\.txt", text):
             self.project.write(f"evals/{template}", "{available_actions}")
         # Later commands on the page use its whole files, with any keys that it adds to them.
@@ -101,9 +102,10 @@ class Reader:
             return
         assert words[0] == "pytest", line
         run = self.project.pytest(*words[1:], expect=None)
-        if run.code:  # Two seeds are too few for a gate.
-            assert [gate["verdict"] for gate in self.gates(words)] == ["inconclusive"], run.output
-            assert " 1 failed" in run.text
+        if run.code:  # Two seeds, or four positions, are too few for a gate.
+            verdicts = [gate["verdict"] for gate in self.gates(words)]
+            assert set(verdicts) == {"inconclusive"}, run.output
+            assert f" {len(verdicts)} failed" in run.text
 
     def gates(self, words):
         name = words[words.index("--gin-run") + 1] if "--gin-run" in words else ""
@@ -112,6 +114,8 @@ class Reader:
     def shorten(self, path, seeds=(1, 2)):
         fields = yaml.safe_load(path.read_text())
         fields |= {"seeds": list(seeds), "rules": SHORT_RULES[fields.get("game", "gin_rummy")]}
+        if "positions" in fields:
+            fields["positions"]["count"] = 4
         for setting, values in fields.get("sweep", {}).items():
             fields["sweep"][setting] = values[-2:] if setting == "temperature" else values[-1:]
         if "players" in fields:

@@ -1,6 +1,7 @@
 """`gin-eval init`, `check` and `schema`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -22,10 +23,23 @@ def test_the_starter_passes_with_no_key(project):
     assert "Wrote pytest.ini" in project.cli("init").text
     run = project.pytest("evals")
     assert "3 skipped" in run.text
-    assert [gate["verdict"] for gate in project.results()["gates"]] == ["pass"]
+    verdicts = {gate["evidence"]: gate["verdict"] for gate in project.results()["gates"]}
+    assert verdicts == {"games": "pass", "positions": "pass"}
+    workflow = (project.root / ".github/workflows/model-gate.yml").read_text()
+    assert "'pull_request' && 'evals/quick-gate.yaml' || 'evals/gate.yaml'" in workflow
     assert (project.root / "reports/report.html").exists()
     assert not project.cassettes()
     assert project.cli("schema").output == (project.root / "evals/_schema.json").read_text()
+
+
+def test_the_quick_gates_budget_covers_the_models_that_it_suggests(project):
+    text = (ROOT / "gin_eval/starter/evals/quick-gate.yaml").read_text()
+    text = re.sub(r".*type: bot.*\n", "", text).replace("# - {type", "- {type")
+    project.write("evals/quick-gate.yaml", text)
+    said = project.pytest("evals", "--gin-estimate").text
+    most = re.search(r"If all are needed: 8,000 positions, costing about \$([\d.]+)", said)[1]
+    assert float(most) <= yaml.safe_load(text)["budget_usd"]
+    assert "Warning" not in said
 
 
 def test_init_leaves_a_projects_own_files_and_settings_alone(project):

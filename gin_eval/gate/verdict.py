@@ -7,6 +7,7 @@ from typing import Any
 
 from gin_eval.common.phrases import counted
 from gin_eval.games.protocol import Game
+from gin_eval.gate import checks
 from gin_eval.gate.sequential import SequentialTest
 from gin_eval.results.gate import GateResult, GateSettings, Verdict
 from gin_eval.results.records import GameRecord, SeatRecord
@@ -67,7 +68,7 @@ class GateGames:
         repeating = self._repeats_in_a_row >= _REPEATS_TO_GIVE_UP
         return bool(self._test.decision or repeating or self._too_old())
 
-    def result(self, stopped: tuple[Verdict, str] | None = None) -> GateResult:
+    def result(self, stopped: checks.Stopped | None = None) -> GateResult:
         """`stopped` says why the next pair could not be had."""
         settings, test = self._settings, self._test
         verdict, summary = self._verdict(stopped)
@@ -107,31 +108,21 @@ class GateGames:
                 shares.append(_share_of_rounds(name, [record]))
         return fmean(shares)
 
-    def _verdict(self, stopped: tuple[Verdict, str] | None) -> tuple[Verdict, str]:
+    def _verdict(self, stopped: checks.Stopped | None) -> tuple[Verdict, str]:
         if stopped and stopped[0] == "error":
             return "error", f"No verdict, because a game could not be had. {stopped[1]}"
         # Flaws in the evidence come first, since they make a pass and a fail alike worthless.
-        flaw = self._too_old() or self._baseline_forfeits() or self._unknown_cost()
+        settings, seats = self._settings, _seats(self._settings.candidate, self.records)
+        flaw = self._too_old() or self._baseline_forfeits() or checks.unknown_cost(settings, seats)
         if flaw:
             return "error", flaw
-        if broken := list(self._broken_limits()):
+        if broken := checks.broken_limits(settings, seats):
             return "fail", " ".join([*broken, self._figures()])
-        if self._test.decision:
-            return self._test.decision, f"{self._finding()} {self._figures()}"
+        if decision := self._test.decision:
+            finding = checks.finding(settings, decision, f"{settings.margin:g}")
+            return decision, f"{finding} {self._figures()}"
         advice = stopped[1] if stopped else self._more_seeds()
         return "inconclusive", f"The games do not decide it. {self._figures()} {advice}"
-
-    def _finding(self) -> str:
-        settings = self._settings
-        other = settings.baseline or f"it was in the run {settings.baseline_run}"
-        margin = f"the margin of {settings.margin:g}"
-        claim = {
-            ("not_worse", "pass"): f"is not worse than {other} by {margin}",
-            ("not_worse", "fail"): f"is worse than {other}",
-            ("better", "pass"): f"is better than {other}",
-            ("better", "fail"): f"is not better than {other} by {margin}",
-        }[settings.require, str(self._test.decision)]
-        return f"{settings.candidate} {claim}."
 
     def _figures(self) -> str:
         if not self._test.ratios:
@@ -154,23 +145,14 @@ class GateGames:
         return f"The seeds ran out: add seeds{where}, to about {enough} in all. None is paid twice."
 
     def _too_old(self) -> str | None:
-        limit = self._settings.max_age_days
-        if limit is None:
+        if self._settings.max_age_days is None:
             return None
         dates = []
         for record in self.records:
             seat = record.seats[record.players.index(self._settings.candidate)]
-            if seat.calls and record.played_at:  # A bot's play cannot go out of date.
+            if seat.calls and record.played_at:
                 dates.append(record.played_at)
-        if not dates:
-            return None
-        oldest = min(dates)
-        if (self._now - datetime.fromisoformat(oldest)).total_seconds() <= limit * 86_400:
-            return None
-        return (
-            f"The candidate's recordings go back to {oldest[:10]}, which is past max_age_days "
-            f"({limit:g}). Play afresh under a new --gin-run name."
-        )
+        return checks.too_old(self._settings, dates, self._now)
 
     def _baseline_forfeits(self) -> str | None:
         settings = self._settings
@@ -182,49 +164,15 @@ class GateGames:
             "decisions": (sum(s.given_up for s in seats), sum(s.decisions for s in seats)),
             "games": (sum(name in game.forfeited_by for game in games), len(games)),
         }
-        for unit, (forfeited, total) in counts.items():
-            if forfeited > settings.max_baseline_forfeits * total:
-                return (
-                    f"The baseline forfeited {forfeited / total:.1%} of its {unit}, more than "
-                    f"max_baseline_forfeits ({settings.max_baseline_forfeits:.1%}), so a "
-                    "comparison with it says little. See its failed replies in the report, and "
-                    "mend its settings."
-                )
-        return None
-
-    def _unknown_cost(self) -> str | None:
-        costs = [seat.cost_usd for seat in _seats(self._settings.candidate, self.records)]
-        if self._settings.max_cost_per_game_usd is None or None not in costs:
-            return None
-        return (
-            "max_cost_per_game_usd cannot be checked, because the candidate's cost is unknown. "
-            "Give it a `price`, and play under a new --gin-run name."
-        )
-
-    def _broken_limits(self) -> Iterator[str]:
-        seats = _seats(self._settings.candidate, self.records)
-        calls = sum(seat.calls for seat in seats)
-        if not calls:
-            return
-        measured = {
-            "max_failed_replies": sum(sum(seat.failures.values()) for seat in seats) / calls,
-            "max_cost_per_game_usd": fmean(seat.cost_usd or 0 for seat in seats),
-            "max_latency_ms": sum(seat.latency_ms for seat in seats) / calls,
-        }
-        for key, value in measured.items():
-            limit = getattr(self._settings, key)
-            if limit is not None and value > limit:
-                yield f"{self._settings.candidate} is over {key}: {value:.4g} against {limit:g}."
+        return checks.baseline_forfeits(settings, counts)
 
     def _doubts(self) -> Iterator[str]:
         names: set[str] = set()
         for record in self.records:
             names.update(record.players)
         for name in sorted(names):
-            now, before = _models(name, self.records), _models(name, self._earlier)
-            if len({*now, *before}) > 1:
-                then = f"{', '.join(before)} in the baseline run, then " if before else ""
-                yield f"The model reported for {name} changed: {then}{', '.join(now) or 'none'}."
+            now, before = _seats(name, self.records), _seats(name, self._earlier)
+            yield from checks.changed_model(name, now, before)
         if self._repeats:
             seeds = counted(self._repeats, "seed")
             yield f"{seeds} repeated an earlier one move for move, and added nothing."
@@ -246,13 +194,6 @@ def _share_of_rounds(name: str, games: Sequence[GameRecord]) -> float:
     decisive = sum(sum(game.scores) for game in games)
     won = sum(game.scores[game.players.index(name)] for game in games)
     return won / decisive if decisive else 0.5
-
-
-def _models(name: str, records: Sequence[GameRecord]) -> list[str]:
-    models: set[str] = set()
-    for seat in _seats(name, records):
-        models.update(seat.reported_models)
-    return sorted(models)
 
 
 def _seats(name: str, records: Sequence[GameRecord]) -> list[SeatRecord]:
