@@ -174,10 +174,10 @@ class GateAnswers:
         yardstick = " against a bot's values" if self._table.game.grade_version else ""
         return f"This tests single decisions{yardstick}, and not whole games."
 
-    def _worth_in_games(self) -> str | None:
+    def _worth_in_games(self) -> str:
         game = self._table.game
         if game.margin_in_games is None:
-            return None
+            return ""
         share = game.margin_in_games * self._margin / game.margin_points
         if share > _WIDEST_SHARE:
             return "The margin is too wide to say what it is worth in games."

@@ -141,7 +141,8 @@ class Block(Job[list[Answer]]):
         if store.journal(self.stem).exists():
             clue = f" The replies so far are in {store.journal(self.stem)}."
         elif others := [differences(other, self.identity) for other in self._identities_in(store)]:
-            clue = f" In the nearest, {'; '.join(min(others, key=len))}."
+            nearest = min(others, key=len)
+            clue = f" In the nearest, {'; '.join(nearest)}."
         return RecordingError(
             f"No recording of positions {self.span} at {store.cassette(self.stem)}.{clue} {advice}"
         )

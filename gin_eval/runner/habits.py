@@ -184,7 +184,8 @@ def _whole(job: Job[Any]) -> str:
 
 
 def _assumed_calls(job: Job[Any], decisions: float) -> Span:
-    return decisions * np.array(_BLOCK_LENGTH if isinstance(job, Block) else _GAME_LENGTH)
+    lengths = _BLOCK_LENGTH if isinstance(job, Block) else _GAME_LENGTH
+    return np.array([decisions * length for length in lengths])
 
 
 def _assumption(job: Job[Any], decisions: float) -> str:

@@ -17,7 +17,7 @@ gate:
   candidate: New
   baseline: Current
   evidence: positions
-  margin_points: 0.10   # points lost a decision; about the same as winning only 40% of the games
+  margin_points: 0.10   # points lost a decision; the verdict says what that is worth in games
 # It stops as soon as it decides. The baseline's answers are bought once, for every later candidate.
 positions: {count: 4000, seed: 1001}
 # This caps what one run spends. It suits the two models above; for yours, see --gin-estimate.
