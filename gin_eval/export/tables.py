@@ -1,8 +1,9 @@
-"""CSV files: games, moves, and each list that a game keeps in its record, such as its hands."""
+"""CSV files: games, moves, answers to positions, and each list that a game keeps in its record."""
 
 import csv
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
@@ -10,22 +11,37 @@ from typing import Any
 
 from gin_eval.common.files import replacing
 from gin_eval.common.naming import printable, slug
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord, total_cost
 from gin_eval.results.saved_run import Line, SavedRun, reading
+from gin_eval.stats.positions import skill_grades
 
 Cells = dict[str, Any]
 
 _FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
+_OWN_FILES = ("games", "moves", "positions")
 _SEAT_KEYS = ("id", "type", "fake", "decisions", "given_up", "calls", "cost_usd", "latency_ms")
+_ANSWER_KEYS = (
+    *("position", "index", "source", "player", "player_id", "player_type", "fake", "phase"),
+    *("words", "action", "best_words", "loss", "chance_loss", "weight", "given_up"),
+    *("latency_ms", "cost_usd"),
+)
 
 
 def write_tables(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[Path, int]:
     """Each file that was written, with its number of rows."""
+    written = _write_games(run, games, out) if games else {}
+    if rows := _answer_rows(run.answers()):
+        written[out / "positions.csv"] = _write(out / "positions.csv", _columns(rows), rows)
+    return dict(sorted(written.items()))
+
+
+def _write_games(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[Path, int]:
     tables: dict[str, list[Cells]] = {"games": [_game_row(game) for game in games]}
     for game in games:
         for key, items in game.details.items():
             if isinstance(items, list):
-                name = slug(f"{game.game}-{key}" if key in ("games", "moves") else key)
+                name = slug(f"{game.game}-{key}" if key in _OWN_FILES else key)
                 tables.setdefault(name, []).extend(_item_rows(game, items))
     # Moves are too many to hold, so their columns come from one log of each game.
     samples = {game.game: game for game in games}.values()
@@ -34,7 +50,7 @@ def write_tables(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[
     written = {out / "moves.csv": _write(out / "moves.csv", columns, moves)}
     for name, rows in tables.items():
         written[out / f"{name}.csv"] = _write(out / f"{name}.csv", _columns(rows), rows)
-    return dict(sorted(written.items()))
+    return written
 
 
 def _about(game: GameRecord) -> Cells:
@@ -101,6 +117,40 @@ def _move_row(game: GameRecord, line: Line) -> Cells:
         "reason": line.get("reason"),
         "model_labelled_score": line.get("judge", {}).get("score"),
         "view": line["view"],
+    }
+
+
+def _answer_rows(answers: Sequence[Answer]) -> list[Cells]:
+    # Consistency takes two answers, so skills are graded for one player's set at a time.
+    groups: dict[object, dict[str, Answer]] = defaultdict(dict)
+    for answer in answers:
+        key = answer.game, answer.conditions.model_dump_json(), answer.seed, answer.player
+        groups[key][answer.position] = answer
+    rows = []
+    for own in groups.values():
+        grades = sorted(skill_grades(own).items())
+        for position, answer in own.items():
+            row = _answer_row(answer)
+            for skill, found in grades:
+                row[f"skill_{skill}"] = int(found[position].passed) if position in found else None
+            rows.append(row)
+    return rows
+
+
+def _answer_row(answer: Answer) -> Cells:
+    attempts = answer.attempts
+    return {
+        "game": answer.game,
+        "seed": answer.seed,
+        **answer.conditions.model_dump(),
+        **{key: getattr(answer, key) for key in _ANSWER_KEYS},
+        "legal_actions": len(answer.legal_actions),
+        "attempts": len(attempts),
+        "failures": " ".join(a["failure"] for a in attempts if a["failure"]) or None,
+        "reply": attempts[-1]["reply"] if attempts else None,
+        "input_tokens": answer.tokens.input,
+        "output_tokens": answer.tokens.output,
+        "view": answer.view,
     }
 
 

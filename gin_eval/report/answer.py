@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gin_eval.report import wording
 from gin_eval.results.models import Leaderboard, Matchup, Row, WorstMove
+from gin_eval.results.positions import PositionsResult, PositionsRow
 from gin_eval.results.records import total_cost
 
 
@@ -81,7 +82,7 @@ def _price(row: Row) -> str:
     return f"{wording.dollars(row.cost_per_game_usd)} a game"
 
 
-def bill(boards: Sequence[Leaderboard]) -> Bill:
+def bill(boards: Sequence[Leaderboard | PositionsResult]) -> Bill:
     known = []
     unpriced = set()
     for board in boards:
@@ -93,7 +94,7 @@ def bill(boards: Sequence[Leaderboard]) -> Bill:
     return Bill(total_cost(known) or 0.0, len(unpriced))
 
 
-def failure_rate(row: Row) -> float:
+def failure_rate(row: Row | PositionsRow) -> float:
     return sum(row.failures.values()) / row.calls
 
 

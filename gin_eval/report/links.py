@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from markupsafe import Markup
+
+from gin_eval.common.naming import digest
+from gin_eval.results.positions import PositionsResult
 
 VIEWER = "viewer.html"
 MOST_UNFOLDED = 4
@@ -12,6 +15,20 @@ MOST_UNFOLDED = 4
 
 def replay_link(game: str, move: int | None = None) -> str:
     return f"{VIEWER}#game={quote(game, safe='')}" + ("" if move is None else f"&move={move}")
+
+
+def set_key(result: PositionsResult) -> str:
+    return digest([result.game, result.conditions.model_dump(), result.seed])
+
+
+def positions_link(where: str, **filters: str) -> str:
+    """To a set's list. `where` is its `set_key`, or a game's name for any of its sets that fits."""
+    return f"{VIEWER}#{urlencode({'set': where, **filters})}"
+
+
+def position_link(where: str, position: str, player: str | None = None) -> str:
+    """To one position, with that player's answer first."""
+    return positions_link(where, position=position, **({"player": player} if player else {}))
 
 
 def case_links(games: Sequence[str]) -> str:

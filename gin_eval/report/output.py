@@ -44,7 +44,7 @@ def write_results(
     _write_answers(reports / POSITIONS_FILE, [a for a in answers if not a.reference])
     _write_answers(reports / REFERENCES_FILE, [a for a in answers if a.reference])
     write_atomically(reports / RESULTS_FILE, (results.model_dump_json(indent=2) + "\n").encode())
-    write_viewer(reports, games)
+    write_viewer(reports, games, results.positions, answers)
 
 
 def _write_answers(path: Path, answers: Sequence[Answer]) -> None:

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gin_eval.common.files import write_atomically
-from gin_eval.report import answer, charts, figures, gates, links, scales, wording
+from gin_eval.report import answer, charts, figures, gates, links, positions, scales, wording
 from gin_eval.report.figures import head_to_head, sweep_chart
 from gin_eval.results.models import Results
 from gin_eval.results.records import GameRecord, fake_players, in_stable_order, total_cost
@@ -76,11 +76,15 @@ def templates() -> Environment:
         answer=answer,
         figures=figures,
         gates=gates,
+        positions=positions,
         scales=scales,
         head_to_head=head_to_head,
         lay_out=charts.lay_out,
         sweep_chart=sweep_chart,
         replay_link=links.replay_link,
+        position_link=links.position_link,
+        positions_link=links.positions_link,
+        set_key=links.set_key,
         VIEWER=links.VIEWER,
     )
     return environment

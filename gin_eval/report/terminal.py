@@ -10,8 +10,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gin_eval.report import wording
+from gin_eval.report import positions, wording
 from gin_eval.results.models import Leaderboard, Results, Row
+from gin_eval.results.positions import PositionsResult
 from gin_eval.results.run_summary import RunSummary
 
 NARROWEST = 40
@@ -52,11 +53,17 @@ def leaderboard_text(results: Results, *, width: int, colour: bool) -> str:
         _grades(console, board)
         _styles(console, board)
         _failures(console, board)
-    if not results.leaderboards:
+    for result in results.positions:
+        _positions(console, result)
+    if results.positions:
+        _say(console, positions.SCORE_NOTE, "dim")
+        if any(row.fake for result in results.positions for row in result.rows):
+            _say(console, wording.FAKE_NOTE, "yellow")
+    elif not results.leaderboards:
         _say(console, wording.NO_GAMES)
     if results.digest:
         _say(console, f"Digest of the recorded games: {results.digest}")
-    _say(console, f"This run: {wording.spending(results.run)}.")
+    _say(console, f"This run: {wording.spending(results)}.")
     return "\n".join(line.rstrip() for line in text.getvalue().split("\n"))
 
 
@@ -218,6 +225,35 @@ def _failures(console: Console, board: Leaderboard) -> None:
             _say(console, classes, "dim", indent=2)
     if rows:
         console.line()
+
+
+def _positions(console: Console, result: PositionsResult) -> None:
+    _say(console, f"{result.title}: {positions.scope(result)}", "bold")
+    _say(console, positions.headline(result))
+    rows, bots = result.rows, result.references
+    scored = [*rows, *bots]
+    blanks = [""] * (len(bots) + 1)  # The bots and chance are there only for scale.
+    names = [*map(positions.name, rows), *(f"({wording.visible(bot.name)})" for bot in bots)]
+    losses = [*(row.loss for row in scored), result.chance_loss]
+    columns = [
+        Column("Points lost\na decision", list(map(positions.points, losses))),
+        Column("95%\ninterval", [*(positions.span(row.loss_interval) for row in scored), ""]),
+    ]
+    if positions.is_uneven(result):
+        columns.append(Column("Answered", [f"{row.answered:,}" for row in rows] + blanks))
+    if any(row.calls for row in rows):
+        columns.append(Column("Failed\nreplies", [*map(positions.failed_replies, rows), *blanks]))
+        columns.append(Column("Cost", [wording.dollars(row.cost_usd) for row in rows] + blanks))
+    _tables(console, Column("Player", [*names, f"({positions.CHANCE.lower()})"]), *columns)
+    if len(result.differences) == 1:
+        _say(console, positions.finding(result, result.differences[0]))
+    elif result.differences:
+        settled = sum(each.better is not None for each in result.differences)
+        count = len(result.differences)
+        _say(console, f"Differences settled: {settled:,} of {count:,}. The report has each one.")
+    for row in rows:
+        _say(console, positions.weakest_skills(result, row))
+    console.line()
 
 
 def _tables(

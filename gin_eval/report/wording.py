@@ -10,7 +10,8 @@ from gin_eval.common.phrases import counted as counted
 from gin_eval.common.phrases import dollars as dollars
 from gin_eval.common.phrases import labelled as labelled
 from gin_eval.common.phrases import percent as percent
-from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Row
+from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Results, Row
+from gin_eval.results.positions import PositionsResult
 from gin_eval.results.records import Conditions
 from gin_eval.results.run_summary import RunSummary
 
@@ -93,7 +94,7 @@ def scope(board: Leaderboard) -> str:
     return f"{counted(board.games, 'game')} on {counted(board.seeds, 'seed')}; {conditions(board)}"
 
 
-def recording_dates(board: Leaderboard) -> str | None:
+def recording_dates(board: Leaderboard | PositionsResult) -> str | None:
     if board.first_recorded == board.last_recorded:
         return board.first_recorded
     return f"{board.first_recorded} to {board.last_recorded}"
@@ -231,8 +232,10 @@ def not_run(run: RunSummary) -> str | None:
     return f"{counted(count, 'case')}: not selected or not reached." if count > 0 else None
 
 
-def spending(run: RunSummary) -> str:
-    return (
-        f"{counted(run.games_replayed, 'game')} replayed, {run.games_live:,} played live; "
-        f"new spending: {dollars(run.new_spending_usd)}"
-    )
+def spending(results: Results) -> str:
+    run = results.run
+    spent = dollars(run.new_spending_usd)
+    if results.positions and not results.leaderboards:
+        return f"new spending: {spent}"
+    games = f"{counted(run.games_replayed, 'game')} replayed, {run.games_live:,} played live"
+    return f"{games}; new spending: {spent}"

@@ -1,4 +1,4 @@
-"""viewer.html, which replays any game of the report.
+"""viewer.html, which replays any game of the report and shows any position.
 
 Each game is written beside it as a script, because a page on disk can load nothing else.
 """
@@ -7,6 +7,7 @@ import base64
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -17,12 +18,19 @@ from jinja2 import Environment
 from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Game
+from gin_eval.report.viewer.positions import write_set
+from gin_eval.results.positions import Answer, PositionsResult
 from gin_eval.results.records import GameRecord
 
 _HERE = files("gin_eval.report.viewer")
 
 
-def write_viewer(reports: Path, records: Sequence[GameRecord]) -> None:
+def write_viewer(
+    reports: Path,
+    records: Sequence[GameRecord],
+    sets: Sequence[PositionsResult] = (),
+    answers: Sequence[Answer] = (),
+) -> None:
     """Write viewer.html and its folder. It holds one move log in memory at a time, still packed."""
     games: dict[str, Game[Any]] = {}
     boards: dict[str, dict[str, str]] = {}
@@ -34,10 +42,14 @@ def write_viewer(reports: Path, records: Sequence[GameRecord]) -> None:
             boards[board] = _describe(record, games[record.game])
         listings.append(_listing(record, board, _write_script(reports, record)))
     _link_mirrors(listings)
+    listed_sets = []
+    for result in sets:
+        games[result.game] = result.conditions.set_up(result.game)
+        listed_sets.append(write_set(result, answers, partial(_write, reports)))
     tables = {name: game.table_view for name, game in games.items() if game.table_view}
     template = Environment(autoescape=True).from_string(_text(_HERE / "viewer.html"))
     page = template.render(
-        catalogue={"boards": boards, "games": listings},
+        catalogue={"boards": boards, "games": listings, "sets": listed_sets},
         styles=[_joined(folder, ".css") for folder in (_HERE / "styles", *tables.values())],
         scripts=_joined(_HERE / "scripts", ".js"),
         tables={name: _joined(folder, ".js") for name, folder in tables.items()},
@@ -51,10 +63,14 @@ def _write_script(reports: Path, record: GameRecord) -> str | None:
     if log.anchor or ".." in log.parts or not (reports / log).is_file():
         return None
     packed = base64.b64encode((reports / log).read_bytes()).decode()
-    address = f"viewer/{digest(record.id)}.js"
     # As a string: in a script's own object, a key such as `__proto__` would not be data.
     fields = json.dumps(record.model_dump_json())
     script = f'receiveGame({fields}, {json.dumps(list(record.details))}, "{packed}");\n'
+    return _write(reports, digest(record.id), script)
+
+
+def _write(reports: Path, name: str, script: str) -> str:
+    address = f"viewer/{name}.js"
     path, content = reports / address, script.encode()
     # A replay leaves most scripts as they were, and comparing is far cheaper than replacing.
     if not path.is_file() or path.read_bytes() != content:

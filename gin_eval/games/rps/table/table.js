@@ -83,3 +83,19 @@ function leadChart(scores, names, cursor) {
       most[seat] ? ` ahead, by at most ${most[seat]}` : " was never ahead");
   return el("div.lead", caption(0), el("div.bars", { "aria-hidden": "true" }, bars, cursor), caption(1));
 }
+
+/** A fixed position: every round so far, from the side of the player to move. */
+function createPositionTable() {
+  function draw({ view: { seat, scores, rounds } }) {
+    const tile = (round, index) =>
+      el("div.tile", { role: "img", "aria-label": `Round ${index + 1}: ${round.join(" against ")}` },
+        el("span.number", index + 1), throwOf(round, 0), throwOf(round, 1));
+    const opponentFirst = rounds.map((round) => [round[1 - seat], round[seat]]);
+    return el("div.box.rps.question",
+      el("h2", `Round ${rounds.length + 1} is next`),
+      el("p.quiet", `The player has won ${scores[seat]}, and the opponent ${scores[1 - seat]}. `,
+        "In each round the opponent's throw is above the player's, and the winning throw is filled."),
+      el("div.timeline", opponentFirst.map(tile)));
+  }
+  return { draw, words: ({ action }) => `throws ${action.move}` };
+}

@@ -1,10 +1,13 @@
-// The report's games, and loading one of them.
+// The report's games and sets of positions, and loading one of them.
 
 const catalogue = JSON.parse(document.getElementById("catalogue").textContent);
 const entries = new Map(catalogue.games.map((entry) => [entry.id, entry]));
 
 /** Each game's `createTable`, by the game's name. */
 const tables = new Map();
+/** Likewise `createPositionTable`, which a game need not have. */
+const positionTables = new Map();
+const loadedPositions = new Map();
 const received = new Map();
 
 function namesOf(entry) {
@@ -20,10 +23,14 @@ function receiveGame(record, detailKeys, packedLog) {
   received.set(document.currentScript, { record: JSON.parse(record), detailKeys, packedLog });
 }
 
+/** Each script of a set of positions calls this. */
+function receivePositions(data) {
+  received.set(document.currentScript, JSON.parse(data));
+}
+
 /** Addresses come from the catalogue alone, never from the URL. */
-async function loadGame(entry) {
-  if (!entry.script) throw new Error("Its move log was missing when the report was written.");
-  const script = el("script", { src: entry.script });
+async function load(src) {
+  const script = el("script", { src });
   await new Promise((resolve) => {
     script.onload = script.onerror = resolve;
     document.head.append(script);
@@ -31,9 +38,18 @@ async function loadGame(entry) {
   const found = received.get(script);
   received.delete(script);
   script.remove();
-  if (!found) {
-    throw new Error(`${entry.script} is missing or damaged. Keep its folder beside viewer.html.`);
-  }
+  if (!found) throw new Error(`${src} is missing or damaged. Keep its folder beside viewer.html.`);
+  return found;
+}
+
+async function loadPositions(src) {
+  if (!loadedPositions.has(src)) loadedPositions.set(src, await load(src));
+  return loadedPositions.get(src);
+}
+
+async function loadGame(entry) {
+  if (!entry.script) throw new Error("Its move log was missing when the report was written.");
+  const found = await load(entry.script);
   const moves = await unpack(found.packedLog).catch(() => {
     throw new Error(`${found.record.moves_file} is damaged. Run the evals again to write it.`);
   });

@@ -28,3 +28,7 @@ function plainValue(value) {
   if (value.every(isSimple)) return value.map(String).join(", ");
   return el("ol", value.map((item) => el("li", plainValue(item))));
 }
+
+function plainPositionTable() {
+  return { draw: ({ view }) => el("div.box.plain", el("h2", "What the player knew"), plainValue(view)) };
+}

@@ -1,4 +1,4 @@
-// The URL's fragment says what is on screen: `#game=ID&move=N`, or the list's filters.
+// The URL's fragment says what is on screen: `#game=ID&move=N`, `#set=KEY&position=ID`, or a list's filters.
 
 /** Ends the listeners of what is on screen, and discards a load that it has overtaken. */
 let leaving = new AbortController();
@@ -13,6 +13,10 @@ async function route() {
   const { signal } = (leaving = new AbortController());
   const address = new URLSearchParams(location.hash.slice(1));
   const main = document.querySelector("main");
+  if (!location.hash.slice(1) && entries.size === 0 && catalogue.sets.length > 0) {
+    address.set("set", catalogue.sets.length === 1 ? catalogue.sets[0].key : "");
+  }
+  if (address.has("set")) return routePositions(main, address, signal);
   const entry = entries.get(address.get("game"));
   document.title = `${entry ? namesOf(entry).join(" vs ") : "Games"} · gin-eval`;
   if (!entry) {
@@ -28,6 +32,15 @@ async function route() {
   } catch (error) {
     if (!signal.aborted) fill(main, notice(`This game cannot be shown. ${error.message}`));
   }
+}
+
+async function routePositions(main, address, signal) {
+  document.title = `${address.has("position") ? `Position ${address.get("position")}` : "Positions"} · gin-eval`;
+  const page = await positionsPage(address, signal)
+    .catch((error) => notice(`These positions cannot be shown. ${error.message}`));
+  if (signal.aborted) return;
+  fill(main, page);
+  if (address.has("position")) scrollTo(0, 0);
 }
 
 function notice(text) {

@@ -1,0 +1,88 @@
+// One position on screen: the game's table, the best move, and what each player answered.
+
+/** `set` in the address is a set's key, or a game's name for whichever of its sets fits. */
+async function positionsPage(address, signal) {
+  const [name, id, player] = ["set", "position", "player"].map((key) => address.get(key));
+  const found = [];
+  for (const set of catalogue.sets) {
+    const hasPlayer = !player || set.players.some((each) => each.name === player);
+    if (set.key !== name && !(set.game === name && hasPlayer)) continue;
+    const listing = await loadPositions(set.listing);
+    const item = listing.find((each) => each.id === id);
+    if (item || !id) found.push({ set, listing, item });
+  }
+  if (signal.aborted) return null;
+  if (found.length === 0) {
+    const missing = name && notice(`This report has no such ${id ? "position" : "set"}.`);
+    return [missing || null, el("h1", "Positions"), setList(catalogue.sets)];
+  }
+  if (found.length > 1) {
+    const sets = found.map(({ set }) => set);
+    return [el("h1", "Which set?"), setList(sets, Object.fromEntries(address))];
+  }
+  const [{ set, listing, item }] = found;
+  if (!item) return positionList(set, listing, address);
+  const block = await loadPositions(set.blocks[item.block]);
+  return signal.aborted ? null : positionPage(set, listing, item, block, address, signal);
+}
+
+function positionPage(set, listing, item, block, address, signal) {
+  const position = block.positions.find((each) => each.id === item.id);
+  const table = positionTables.get(set.game)?.() ?? plainPositionTable();
+  const inWords = (action, words) => table.words?.({ ...position, action }) ?? words;
+  const { wanted, notices } = filtersOf(set, address);
+  const matching = matchingPositions(set, listing, wanted);
+  const at = matching.indexOf(item);
+  const link = (id) => linkTo({ set: set.key, position: id, ...wanted });
+  const step = (by, label) => at >= 0 && matching[at + by] &&
+    el("a.button", { href: link(matching[at + by].id) }, label);
+  const [previous, next] = [step(-1, "← Previous"), step(1, "Next →")];
+  onKeys({ ArrowLeft: () => previous && previous.click(), ArrowRight: () => next && next.click() }, signal);
+
+  const answers = [];
+  set.players.forEach((player, n) => {
+    const answer = position.answers[n];
+    if (!answer) return;
+    const missed = missedSkills(item.answers[n]);
+    const node = answerOf(player, answer, {
+      words: answer.given_up ? "gave up" : inWords(answer.action, answer.words),
+      missed: set.skills.filter(({ key }) => missed.includes(key)),
+      system: block.systems[answer.system],
+    });
+    answers[player.name === wanted.player ? "unshift" : "push"](node);
+  });
+  const twin = item.original ?? listing.find((other) => other.original === item.id)?.id;
+  return [
+    notices,
+    el("header.heading",
+      el("div", el("h1", `Position ${item.id}`), el("p.quiet", `${set.title} · ${set.scope}`)),
+      el("div.choices", previous, el("a.button", { href: linkTo({ set: set.key, ...wanted }) }, "List"), next)),
+    el("div.replay.position",
+      el("div.stage", el("section.surface", { "aria-label": "The position" }, table.draw(position))),
+      el("aside.box.panel", { "aria-label": "The answers" },
+        el("h2", "Best move: ", inWords(position.best, position.best_words)),
+        el("p.quiet", `By the game's grader. A random legal move loses ${points(position.chance_loss)} points here.`,
+          !item.scored && " This position is no part of the score."),
+        answers),
+      el("div.box.move-list",
+        testedSkills(set, item).map((skill) =>
+          el("p", el("b", skill.label), " ", el("span.chip", skill.basis), " ", skill.meaning)),
+        twin && el("p", el("a", { href: link(twin) }, `Position ${twin}`), " is this one under other names."),
+        folded("Legal actions", position.legal_actions.map((action) => JSON.stringify(action)).join("\n")))),
+  ];
+}
+
+function answerOf(player, answer, { words, missed, system }) {
+  return el("section.answer",
+    el("h3", el("bdi", player.label), player.reference && [" ", el("span.chip", "for scale")]),
+    el(answer.loss > 0 ? "p.verdict.is-bad" : "p.verdict.is-good", `${capitalised(words)}. `,
+      el("b", answer.loss > 0 ? `▼ Lost ${points(answer.loss)} points.` : "✓ Lost nothing.")),
+    missed.length > 0 && el("p.quiet", `Missed: ${missed.map((skill) => skill.label).join("; ")}.`),
+    answer.attempts.map((attempt) => attemptOf(answer, attempt, folded)),
+    folded("Prompt", answer.prompt),
+    folded("System prompt", system));
+}
+
+function folded(title, text) {
+  return isShown(text) && el("details", el("summary", title), el("pre", text));
+}
