@@ -124,6 +124,10 @@ class Positions(Protocol[V_contra]):
         """The skills that its positions test, other than moving legally and consistency."""
         return ()
 
+    def position_view(self, view: V_contra) -> dict[str, Any]:
+        """The view as an answer keeps it. Add what a move log leaves to the game's record."""
+        return view.to_json()
+
     def forfeit_value(self, view: V_contra) -> float | None:
         """The points to expect from giving up, on the scale of `action_values`.
 

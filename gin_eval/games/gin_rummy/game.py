@@ -67,6 +67,9 @@ class GinRummy(Game[GinView]):
     def describe(self, action: Action) -> str:
         return actions.in_words(action)
 
+    def position_view(self, view: GinView) -> dict[str, Any]:
+        return view.to_json() | {"seat": view.seat}
+
     def read_typed(self, text: str, view: GinView) -> Action | None:
         return notation.read_typed(text, view)
 

@@ -76,5 +76,9 @@ class RockPaperScissors(Game[RpsView]):
     def position_block(self, seed: int, index: int, size: int) -> Sequence[Position]:
         return positions.block(self.rules, seed, index, size)
 
+    def position_view(self, view: RpsView) -> dict[str, Any]:
+        rounds = [list(map(move_name, throws)) for throws in zip(*view.moves, strict=True)]
+        return view.to_json() | {"seat": view.seat, "rounds": rounds}
+
     def skills(self) -> Sequence[Skill]:
         return positions.skills(self.rules)
