@@ -25,7 +25,7 @@ def grade(
         position=position.id,
         source=position.source,
         phase=view.phase,
-        view=view.to_json(),
+        view=game.position_view(view),
         legal_actions=actions,
         action=action,
         choice=choice,

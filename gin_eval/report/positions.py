@@ -106,17 +106,16 @@ def is_below(skill: SkillValue, other: SkillValue) -> bool:
 
 
 def weakest_skills(result: PositionsResult, row: PositionsRow) -> str:
-    """Ordered by the top of the interval, so that one miss in one opportunity does not lead."""
+    """Ordered by the top of the interval, so that a rarely tested skill does not lead."""
     missed = []
     for skill in result.skills:
         found = row.skills[skill.key]
-        if found.interval and passed(found) < found.opportunities:
-            label = skill.label[:1].lower() + skill.label[1:]
-            missed.append((found.interval[1], f"{label} ({tally(found)})"))
+        if found.interval and found.opportunities - passed(found) > 1:
+            missed.append((found.interval[1], f'"{skill.label}" ({tally(found)} passed)'))
     if not missed:
-        return f"{name(row)} passed every test of a skill that it met."
-    weakest = "; ".join(text for _, text in sorted(missed)[:WEAKEST_SHOWN])
-    return f"{name(row)} did worst at: {weakest}."
+        return f"{name(row)} missed no skill more than once."
+    weakest = " and ".join(text for _, text in sorted(missed)[:WEAKEST_SHOWN])
+    return f"{name(row)} did worst at {weakest}."
 
 
 def failed_replies(row: PositionsRow) -> str:

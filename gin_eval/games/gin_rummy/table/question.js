@@ -52,9 +52,9 @@ function stillHeld(history, seat) {
 /** Without draws from the stock, which show nothing. */
 function historyOf(history, seat) {
   const deeds = (who) => history.filter(([by, kind]) => by === who && kind !== "draw").map(([, kind, card]) =>
-    el("span.deed", kind !== "discard" && `${DEEDS[kind]} `, card && el(`span.mini.suit-${card[1]}`, face(card))));
+    el("span.deed", `${DEEDS[kind]} `, card && el(`span.mini.suit-${card[1]}`, face(card))));
   return history.length > 0 && el("div.box.history",
-    el("h3", "Discards and other moves that the player was shown, oldest first"),
+    el("h3", "The moves that the player was shown, oldest first"),
     [[1 - seat, "Opponent"], [seat, "Player"]].map(([who, name]) =>
       el("div.minis", el("span.quiet", name), deeds(who))));
 }

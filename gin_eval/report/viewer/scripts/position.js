@@ -77,7 +77,7 @@ function answerOf(player, answer, { words, missed, system }) {
     el("h3", el("bdi", player.label), player.reference && [" ", el("span.chip", "for scale")]),
     el(answer.loss > 0 ? "p.verdict.is-bad" : "p.verdict.is-good", `${capitalised(words)}. `,
       el("b", answer.loss > 0 ? `▼ Lost ${points(answer.loss)} points.` : "✓ Lost nothing.")),
-    missed.length > 0 && el("p.quiet", `Missed: ${missed.map((skill) => skill.label).join("; ")}.`),
+    missed.length > 0 && el("p.quiet", `Skills missed: ${missed.map((skill) => skill.label).join("; ")}.`),
     answer.attempts.map((attempt) => attemptOf(answer, attempt, folded)),
     folded("Prompt", answer.prompt),
     folded("System prompt", system));
