@@ -40,7 +40,7 @@ def blocks(page):
     """Each one's language and text, and the eval file that the prose before it names last."""
     text, position = page.read_text(), 0
     for found in BLOCK.finditer(text):
-        named = re.findall(r"`(evals/\w+\.yaml)`", text[position : found.start()])
+        named = re.findall(r"`(evals/[\w-]+\.yaml)`", text[position : found.start()])
         position = found.end()
         yield found[1], found[2], named[-1] if named else None
 
