@@ -58,7 +58,7 @@ def headline(result: PositionsResult) -> str:
             f"{name(top)} loses about {points(top.loss)} points a decision, "
             f"where random moves lose {points(result.chance_loss)}."
         )
-    beaten = set()
+    beaten: set[str] = set()
     for difference in result.differences:
         if difference.better == top.name:
             beaten.update(difference.players)

@@ -40,7 +40,8 @@ def write_set(result: PositionsResult, answers: Sequence[Answer], write: Write) 
 
     skills = [_skills_by_position(own) for own in players]
     systems = [_system_prompts(own) for own in players]
-    listing, scripts = [], []
+    listing = []
+    scripts: list[str] = []
     for number, block in blocks.items():
         listing += [_listed(position, len(scripts), players, skills) for position in block]
         scripts.append(script(number, _block(block, players, systems)))
