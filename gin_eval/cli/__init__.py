@@ -15,6 +15,7 @@ from gin_eval.common.naming import printable
 _COMMANDS = {
     "init": ("cli.init:init", "Write a starter project."),
     "check": ("cli.check:check", "Validate eval files and, with --call, try their models."),
+    "prompts": ("cli.prompts:prompts", "Copy the built-in templates, or show a player's prompt."),
     "schema": ("cli.init:schema", "Print the JSON Schema of eval files."),
     "fake-provider": ("cli:serve", "Serve a stand-in for providers on this machine."),
     "compare": ("cli.compare:compare", "Say whether each model changed between two runs."),

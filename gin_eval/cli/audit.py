@@ -17,7 +17,7 @@ from gin_eval.engine.table import Table
 from gin_eval.games.registry import game_type
 from gin_eval.judge.job import Review
 from gin_eval.judge.spec import JudgeSpec
-from gin_eval.players.prompts import built_in_prompts, prompt_versions
+from gin_eval.players.prompts import built_in_prompts, prompt_versions, with_own_prompts
 from gin_eval.players.registry import player_spec
 from gin_eval.positions.block import Block
 from gin_eval.results.records import Conditions
@@ -33,6 +33,8 @@ def plan_from(identity: Identity) -> Job[Any] | None:
     prompts = built_in_prompts(game, versions[conditions.prompts])
     table = Table(identity["game"], conditions, prompts)
     players = [player_spec({"name": seat["id"], **seat}) for seat in identity["seats"]]
+    if any(map(with_own_prompts, players)):
+        return None
     if "positions" in identity:
         block, count = identity["positions"]["block"], identity["positions"]["count"]
         return Block(table, identity["seed"], block, count, players[0])

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from gin_eval.cli.common import Evals, load_evals, say
+from gin_eval.cli.prompts import doubts_about_prompts
 from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.evalfile.study import EvalFile
 from gin_eval.gate.quick import QuickGate
@@ -34,6 +35,8 @@ def check(evals: Evals = None, call: Call = False) -> None:
     for file in files:
         say(f"{file.label}: valid. {_contents(file)}")
         if doubt := _doubt_about_positions(file):
+            say(f"Warning: {file.label}: {doubt}")
+        for doubt in doubts_about_prompts(file):
             say(f"Warning: {file.label}: {doubt}")
         for endpoint in file.endpoints():
             by_player[endpoint.player] = endpoint

@@ -1,6 +1,8 @@
 """`gin-eval compare`: whether a model changed between two runs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +14,7 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.engine.record import saved_prompts
 from gin_eval.players.prompts import PARTS, changed_lines
 from gin_eval.report import wording
-from gin_eval.results.saved_run import GAMES_FILE, read_games
+from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE, read_games
 from gin_eval.stats import comparison
 from gin_eval.stats.comparison import Change, Comparison, Part, Twin, changed_settings
 from gin_eval.stats.evidence import MeasuredShare
@@ -59,17 +61,25 @@ def comparison_lines(
     if any(found.unpaired):
         first, second = (wording.counted(count, "game") for count in found.unpaired)
         yield f"Left out, with no counterpart: {first} of A and {second} of B."
+    names = _prompt_names(folders[1])
     tested = list(zip(found.changes, found.holm_p_values, strict=True))
     for change, p_value in tested:
         yield ""
-        yield _finding(change, p_value)
+        yield _finding(change, p_value, names)
         yield from (f"  {line}" for line in _details(change, p_value))
         yield from (f"  {line}" for line in _changed_prompts(change.twins[0], folders))
     if not all(change.evidence.shows_a_gap(p_value) for change, p_value in tested):
         yield from ("", CAUTION)
 
 
-def _finding(change: Change, p_value: float) -> str:
+def _prompt_names(folder: Path) -> dict[str, str]:
+    """By label. A games.jsonl may come without its results.json."""
+    with suppress(OSError, ValueError):
+        return dict(json.loads((folder / RESULTS_FILE).read_bytes()).get("prompt_names", {}))
+    return {}
+
+
+def _finding(change: Change, p_value: float, prompt_names: Mapping[str, str]) -> str:
     latest = change.twins[0][1]
     name = wording.labelled(latest.name, any(p.seat.fake for twin in change.twins for p in twin))
     finding = "no evidence of change"
@@ -77,7 +87,11 @@ def _finding(change: Change, p_value: float) -> str:
         finding = (
             f"changed, and did {'better' if change.evidence.chosen.score > 0.5 else 'worse'} in B"
         )
-    return f"{name} ({latest.game.game}, {wording.differences(latest.game.conditions)}): {finding}."
+    conditions = latest.game.conditions
+    if conditions.prompts.startswith("custom-"):
+        called = prompt_names.get(conditions.prompts, "your own")
+        conditions = conditions.model_copy(update={"prompts": called})
+    return f"{name} ({latest.game.game}, {wording.differences(conditions)}): {finding}."
 
 
 def _details(change: Change, p_value: float) -> Iterator[str]:

@@ -29,6 +29,8 @@ class Table:
     game_name: str
     conditions: Conditions
     prompts: Prompts
+    prompts_name: str | None = None
+    """What people call the prompts: their files. It is no part of any identity."""
 
     @cached_property
     def key(self) -> str:
@@ -44,6 +46,11 @@ class Table:
         by_phase, prompt_tokens = self._typical_game
         asked = sum(count for phase, count in by_phase.items() if phase not in endpoint.idle_phases)
         return Workload(asked / (2 * _SAMPLE_GAMES), prompt_tokens + endpoint.added_tokens)
+
+    @cached_property
+    def sample_views(self) -> list[View]:
+        """Those of the decisions in a game between bots."""
+        return _decisions_between_bots(self.game, 0)
 
     @cached_property
     def _typical_game(self) -> tuple[Counter[str], float]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
@@ -10,9 +10,12 @@ from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.naming import slug
 from gin_eval.common.settings import SettingError
 from gin_eval.engine.schedule import Case
+from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Listed
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
+from gin_eval.evalfile.table import prompts_name
 from gin_eval.players.model import ModelSpec
+from gin_eval.results.records import Conditions
 from gin_eval.results.sweeps import SweepCell
 
 _OF_PLAYERS = "temperature"
@@ -23,18 +26,21 @@ class Variant:
     """One combination of values. A file without `sweep` has one, of none."""
 
     values: Mapping[str, Any]
+    mark: str = ""
+    """Tells apart prompts whose files' names would make the same tag."""
 
     def label(self, setting: str) -> str:
         value = self.values[setting]
         if isinstance(value, PromptChoice):
-            own_files = [file for file in (value.system, value.turn, value.feedback) if file]
-            return " ".join(own_files) or f"v{value.version}"
+            return prompts_name(value)
         return f"{value:g}" if setting == _OF_PLAYERS else str(value)
 
     @property
     def tag(self) -> str:
         """For case ids. A temperature is in its player's id already."""
-        return "".join(f"-{slug(self.label(setting))}" for setting in self._of_the_table)
+        return (
+            "".join(f"-{slug(self.label(setting))}" for setting in self._of_the_table) + self.mark
+        )
 
     @property
     def _of_the_table(self) -> dict[str, Any]:
@@ -73,7 +79,13 @@ def variants_of(schema: FileSchema) -> list[Variant]:
     swept = {setting: values for setting, values in schema.sweep or () if values}
     variants = []
     for combination in product(*swept.values()):
-        variants.append(Variant(dict(zip(swept, combination, strict=True))))
+        variant = Variant(dict(zip(swept, combination, strict=True)))
+        if "prompts" in swept:
+            names = [slug(prompts_name(choice)) for choice in swept["prompts"]]
+            index = swept["prompts"].index(variant.values["prompts"])
+            if names[index] in names[:index]:
+                variant = replace(variant, mark=f"-{index + 1}")
+        variants.append(variant)
     return variants
 
 
@@ -81,6 +93,9 @@ def variants_of(schema: FileSchema) -> list[Variant]:
 class Sweep:
     roster: Sequence[Listed]
     cases: Sequence[tuple[Variant, Sequence[Case]]]
+    tables: Mapping[str, Table] = field(default_factory=dict)
+    """By each variant's tag."""
+    positions_seed: int | None = None
 
     def charts(self, store: CassetteStore) -> Iterator[tuple[str, list[SweepCell]]]:
         """For each setting, a line for each player and each value of the other settings."""
@@ -100,7 +115,9 @@ class Sweep:
         for written, played in zip(self.roster, variant.roster(self.roster), strict=True):
             if self._has_a_line(written):
                 line, name = written.spec.name + others, played.spec.name
-                yield SweepCell(line, variant.label(setting), name, games[name])
+                value, table = variant.label(setting), self.tables.get(variant.tag)
+                conditions = table.conditions if table else Conditions()
+                yield SweepCell(line, value, name, games[name], conditions, self.positions_seed)
 
     def _has_a_line(self, listed: Listed) -> bool:
         """A sweep is about its models. Only in a file with none is it about the bots."""

@@ -27,7 +27,12 @@ def read_table(schema: FileSchema, source: Source) -> Table:
     conditions = Conditions(
         rules=rules.changed(), history_level=schema.history_level, prompts=prompts.label
     )
-    return Table(schema.game, conditions, prompts)
+    return Table(schema.game, conditions, prompts, prompts_name(schema.prompts))
+
+
+def prompts_name(choice: PromptChoice) -> str:
+    files = [file for file in (choice.system, choice.turn, choice.feedback) if file]
+    return " ".join(files) or f"v{choice.version}"
 
 
 def _prompts(choice: PromptChoice, game: type[Game[Any]], folder: Path) -> Prompts:

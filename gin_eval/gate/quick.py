@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from gin_eval.cassettes.store import CASSETTE_SUFFIX, CassetteStore, identity_in
+from gin_eval.cassettes.store import CASSETTE_SUFFIX, CassetteStore
 from gin_eval.common.errors import RecordingError
 from gin_eval.common.phrases import counted
 from gin_eval.engine.schedule import Conclusion, Outlook, Replayer, Schedule, Wanted
+from gin_eval.gate.baseline import EarlierRun, baseline_store
 from gin_eval.gate.schedule import (
-    baseline_store,
     conclusion_of,
     expected_steps,
     follow_to_the_end,
 )
-from gin_eval.players.registry import player_spec
 from gin_eval.positions.block import Block, reference_answers
 from gin_eval.positions.sets import BLOCK_SIZE
 from gin_eval.results.gate import GateSettings
@@ -43,12 +42,12 @@ class QuickGate(Schedule):
         return list(chain.from_iterable(self.steps))
 
     def wanted(self, replayer: Replayer) -> Iterator[Wanted]:
-        return self._ask_into(self._no_answers_yet(), replayer)
+        return self._ask_into(self._no_answers_yet(), EarlierRun(), replayer)
 
     def conclude(self, replayer: Replayer) -> Conclusion:
-        counted_so_far = self._no_answers_yet()
-        stopped = follow_to_the_end(self._ask_into(counted_so_far, replayer))
-        conclusion = conclusion_of(counted_so_far.result(stopped), stopped)
+        counted_so_far, run = self._no_answers_yet(), EarlierRun()
+        stopped = follow_to_the_end(self._ask_into(counted_so_far, run, replayer))
+        conclusion = conclusion_of(run.added_to(counted_so_far.result(stopped)), stopped)
         conclusion.answers += counted_so_far.candidate
         if self.settings.baseline:
             conclusion.answers += counted_so_far.baseline
@@ -89,7 +88,9 @@ class QuickGate(Schedule):
         first = self.steps[0][0]
         return GateAnswers(self.settings, first.table, first.player, datetime.now(UTC))
 
-    def _ask_into(self, answers: "GateAnswers", replayer: Replayer) -> Iterator[Wanted]:
+    def _ask_into(
+        self, answers: "GateAnswers", run: EarlierRun, replayer: Replayer
+    ) -> Iterator[Wanted]:
         """Adds block after block to `answers`, and says before each that it is wanted."""
         settings, store = self.settings, replayer.store
         steps = self._usable_steps(store)
@@ -105,7 +106,7 @@ class QuickGate(Schedule):
             if settings.baseline_run:
                 # First, since nothing should be bought to compare with an unreadable baseline.
                 earlier = baseline_store(settings.baseline_run, store)
-                baseline = Replayer(earlier).replay(_as_it_was(step[0], earlier))
+                baseline = run.answers(step[0], earlier)
             ahead = queue[taken : taken + settings.lookahead]
             yield Wanted(queue[taken - 1], ahead, chain.from_iterable(islice(queue, taken, None)))
             candidate = step[0].answers(replayer)
@@ -132,26 +133,3 @@ class QuickGate(Schedule):
 
 def _positions_in(steps: list[list[Block]]) -> int:
     return sum(step[0].count for step in steps)
-
-
-def _as_it_was(block: Block, earlier: CassetteStore) -> Block:
-    """The same block in the earlier run, where only the count and the player's settings differ."""
-    if not block.needs_recording(earlier):
-        return block
-    candidate, found = block.player, []
-    for path in block.namesakes(earlier, CASSETTE_SUFFIX):
-        identity = identity_in(path)
-        player = player_spec({**identity["seats"][0], "name": candidate.name})
-        then = replace(block, player=player, count=identity["positions"]["count"])
-        if then.identity == identity and player.id == candidate.id:
-            found.append(then)
-    if not found:
-        raise block.missing(earlier, advice="Only the candidate's settings may differ.")
-    longest = max(found, key=lambda then: then.count)
-    if any(then.player.identity() != longest.player.identity() for then in found):
-        raise RecordingError(
-            f"{earlier.folder} holds {candidate.name} under different settings on positions "
-            f"{block.span}, so the baseline is unclear. Keep one of: "
-            + ", ".join(str(earlier.cassette(then.stem)) for then in found)
-        )
-    return longest

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import chain, islice
-from pathlib import Path
 
-from gin_eval.cassettes.store import CASSETTE_SUFFIX, CassetteStore, identity_in
+from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import BudgetSpentError, GinEvalError, RecordingError
 from gin_eval.common.phrases import counted
 from gin_eval.engine.play import GamePlan
 from gin_eval.engine.schedule import Case, Conclusion, Outlook, Replayer, Schedule, Wanted
 from gin_eval.engine.table import Table
+from gin_eval.gate.baseline import EarlierRun, baseline_store, namesakes
 from gin_eval.gate.checks import Stopped
 from gin_eval.gate.verdict import GateGames, seeds_for, usual_seeds
-from gin_eval.players.registry import player_spec
 from gin_eval.report.gates import gate_text
 from gin_eval.results.gate import GateResult, GateSettings
 from gin_eval.results.records import GameRecord
@@ -35,12 +34,12 @@ class Gate(Schedule):
         return _plans(self.by_seed)
 
     def wanted(self, replayer: Replayer) -> Iterator[Wanted]:
-        return self._play_into(self._no_games_yet(), replayer)
+        return self._play_into(self._no_games_yet(), EarlierRun(), replayer)
 
     def conclude(self, replayer: Replayer) -> Conclusion:
-        games = self._no_games_yet()
-        stopped = follow_to_the_end(self._play_into(games, replayer))
-        conclusion = conclusion_of(games.result(stopped), stopped)
+        games, run = self._no_games_yet(), EarlierRun()
+        stopped = follow_to_the_end(self._play_into(games, run, replayer))
+        conclusion = conclusion_of(run.added_to(games.result(stopped)), stopped)
         conclusion.records = games.records
         return conclusion
 
@@ -67,7 +66,7 @@ class Gate(Schedule):
     def _no_games_yet(self) -> GateGames:
         return GateGames(self.settings, self.table.game_name, self.table.game, datetime.now(UTC))
 
-    def _play_into(self, games: GateGames, replayer: Replayer) -> Iterator[Wanted]:
+    def _play_into(self, games: GateGames, run: EarlierRun, replayer: Replayer) -> Iterator[Wanted]:
         """Adds seed after seed to `games`, and says before each pair that it is wanted."""
         seeds = self._usable_seeds(replayer.store)
         if missing := len(self.by_seed) - len(seeds):
@@ -78,7 +77,7 @@ class Gate(Schedule):
         taken = 0
         for cases in seeds:
             # First, since nothing should be bought to compare with a baseline that is unreadable.
-            earlier = self._earlier_pairs(cases, replayer.store)
+            earlier = self._earlier_pairs(cases, run, replayer.store)
             pairs = []
             for case in cases:
                 taken += 1
@@ -96,7 +95,7 @@ class Gate(Schedule):
         earlier = baseline_store(self.settings.baseline_run, store)
         seeds = []
         for cases in self.by_seed:
-            if all(_namesakes(plan, earlier) for plan in _plans([cases])):
+            if all(namesakes(plan, earlier) for plan in _plans([cases])):
                 seeds.append(cases)
         if not seeds:
             raise RecordingError(
@@ -106,15 +105,16 @@ class Gate(Schedule):
             )
         return seeds
 
-    def _earlier_pairs(self, cases: list[Case], store: CassetteStore) -> list[list[GameRecord]]:
+    def _earlier_pairs(
+        self, cases: list[Case], run: EarlierRun, store: CassetteStore
+    ) -> list[list[GameRecord]]:
         if self.settings.baseline_run is None:
             return []
         earlier = baseline_store(self.settings.baseline_run, store)
         pairs = []
         for case in cases:
             candidate = case.players[0]
-            plans = [_as_it_was(p, p.players.index(candidate), earlier) for p in case.plans]
-            pairs.append(Replayer(earlier).records(plans))
+            pairs.append([run.game(p, p.players.index(candidate), earlier) for p in case.plans])
         return pairs
 
 
@@ -157,43 +157,8 @@ def _numbers(result: GateResult) -> dict[str, int | float]:
     return numbers
 
 
-def baseline_store(baseline_run: str, store: CassetteStore) -> CassetteStore:
-    if baseline_run == store.run:
-        raise RecordingError(f"{baseline_run} is the baseline's run. Name another with --gin-run.")
-    return CassetteStore(store.root, baseline_run)
-
-
 def _plans(seeds: Sequence[Sequence[Case]]) -> list[GamePlan]:
     plans = []
     for case in chain.from_iterable(seeds):
         plans += case.plans
     return plans
-
-
-def _namesakes(plan: GamePlan, store: CassetteStore) -> list[Path]:
-    """Cassettes of the same ids on the same seed, whatever their settings."""
-    folder = store.folder / plan.stem.parent
-    return sorted(folder.glob(f"seed{plan.seed}-*{CASSETTE_SUFFIX}"))
-
-
-def _as_it_was(plan: GamePlan, seat: int, earlier: CassetteStore) -> GamePlan:
-    """The same game in the earlier run, where only the candidate's settings may have differed."""
-    if not plan.needs_recording(earlier):
-        return plan
-    candidate, found = plan.players[seat], []
-    for path in _namesakes(plan, earlier):
-        identity = identity_in(path)
-        players = list(plan.players)
-        players[seat] = player_spec({**identity["seats"][seat], "name": candidate.name})
-        then = GamePlan(plan.table, plan.seed, (players[0], players[1]))
-        if then.identity == identity and players[seat].id == candidate.id:
-            found.append(then)
-    if len(found) > 1:
-        raise RecordingError(
-            f"{earlier.folder} holds {candidate.name} under {len(found)} different "
-            f"settings on seed {plan.seed}, so the baseline is unclear. Keep one of: "
-            + ", ".join(str(earlier.cassette(then.stem)) for then in found)
-        )
-    if not found:
-        raise earlier.missing(plan.identity, advice="Only the candidate's settings may differ.")
-    return found[0]

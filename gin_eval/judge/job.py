@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import PurePosixPath
 from typing import Any
 
-from gin_eval.cassettes.calls import Call
+from gin_eval.cassettes.calls import Call, Message
 from gin_eval.cassettes.format import Identity
 from gin_eval.cassettes.questions import Ask
 from gin_eval.cassettes.spellings import earlier_spelling
@@ -22,8 +22,13 @@ from gin_eval.common.errors import GinEvalError, RecordingError, RunStoppedError
 from gin_eval.engine.job import Job, Unit, Workload, replay
 from gin_eval.engine.play import GamePlan, PlayedGame, Scores
 from gin_eval.engine.schedule import Conclusion, Outlook, Replayer, Schedule, Wanted
+from gin_eval.games.protocol import View
 from gin_eval.judge.spec import JudgeSpec
 from gin_eval.players.conversation import Conversation
+from gin_eval.players.explanations import reminder_of
+from gin_eval.players.model import ModelSpec
+from gin_eval.players.prompts import members_of, prompts_of
+from gin_eval.players.protocol import Decision, Vote
 from gin_eval.providers.endpoint import Endpoint
 
 
@@ -68,13 +73,36 @@ class Review(Job[dict[int, Call]]):
             raise RecordingError(f"{path} judges a game that is not recorded: {self.game.stem}.")
         # In a thread, since a replay runs an event loop of its own.
         played = await asyncio.to_thread(replay, self.game, store)
-        table, calls = self.game.table, {}
+        calls = {}
+        notes: dict[str, str] = {}
         for index, move in enumerate(played.moves):
-            if move.seat != self.seat or move.action is None or not move.decision.reason:
+            if move.seat != self.seat:
                 continue
-            shown = Conversation(table.game, table.prompts, move.view).messages
-            calls[index] = await ask(self.judge.request(shown, move.action, move.decision.reason))
+            decision = move.decision
+            player = self.game.players[self.seat]
+            votes = decision.votes or [Vote(player.name, decision)]
+            if move.action is not None and decision.reason:
+                name = next((vote.player for vote in votes if _gave(vote, decision)), "")
+                shown = self._shown_to(name, move.view, notes.get(name, ""))
+                calls[index] = await ask(self.judge.request(shown, move.action, decision.reason))
+            for vote in votes:
+                for call in vote.decision.calls:
+                    notes[vote.player] = (call.details or {}).get("memory", {}).get("note", "")
         return calls
+
+    def _shown_to(self, name: str, view: View, note: str) -> list[Message]:
+        """What the player or member of that name knew, without the request for a form of reply."""
+        table, player = self.game.table, self.game.players[self.seat]
+        spec = {each.name: each for each in members_of(player)}.get(name, player)
+        prompts = prompts_of(spec, table.prompts, table.game)
+        system, turn = Conversation(table.game, prompts, view).messages
+        if isinstance(spec, ModelSpec) and spec.memory == "notes":
+            turn = turn | {"content": f"{turn['content']}\n\n{reminder_of(note)}"}
+        return [system, turn]
+
+
+def _gave(vote: Vote, decision: Decision) -> bool:
+    return (vote.decision.move, vote.decision.reason) == (decision.move, decision.reason)
 
 
 def reviews_of(plan: GamePlan, judge: JudgeSpec) -> list[Review]:

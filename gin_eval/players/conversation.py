@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from gin_eval.cassettes.calls import Message
 from gin_eval.games.protocol import Action, Game, View
-from gin_eval.players.explanations import REQUEST_FOR_REASON
+from gin_eval.players.explanations import request_for
 from gin_eval.players.prompts import Prompts
 
 _ECHOED_CHARACTERS = 300
@@ -18,9 +18,15 @@ _NO_REPLY = "(no reply)"
 
 class Conversation:
     def __init__(
-        self, game: Game[Any], prompts: Prompts, view: View, explain: bool = False
+        self,
+        game: Game[Any],
+        prompts: Prompts,
+        view: View,
+        explain: bool = False,
+        note: str | None = None,
     ) -> None:
-        self._ending = f"\n\n{REQUEST_FOR_REASON}" if explain else ""
+        """`note` is the one that the model last wrote, or None if it keeps none."""
+        self._ending = request_for(explain, note)
         self._feedback = prompts.feedback
         actions = _one_on_each_line(view.legal_actions)
         self._names = {**game.prompt_names(view), "available_actions": actions}

@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from gin_eval.cassettes.calls import Call, Message, Request
+from gin_eval.cassettes.calls import Call, Message, Reading, Request
 from gin_eval.common.settings import SettingError
 from gin_eval.games.protocol import Game, View
 from gin_eval.players.chances import Chances, HarnessConfig
 from gin_eval.players.conversation import Conversation
-from gin_eval.players.explanations import REQUEST_TOKENS, read_reason
+from gin_eval.players.explanations import NOTE_TOKENS, REQUEST_TOKENS, read_reason, split_note
 from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
 from gin_eval.players.replies import read_reply
@@ -21,6 +21,11 @@ from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.prices import Price
 from gin_eval.providers.shape import Shape
 
+_CHARACTERS_PER_TOKEN = 4
+_BROKEN_NOTE = Reading(
+    None, "malformed", "Your note was not a valid JSON string. Escape any quotes inside it."
+)
+
 
 class ModelSpec(WithPrompts, PlayerSpec):
     llm_config: LlmConfig
@@ -29,6 +34,8 @@ class ModelSpec(WithPrompts, PlayerSpec):
     """Tells apart models that are served under one name."""
     reply_format: Literal["text", "json_schema", "tool"] = "text"
     explain: bool = False
+    memory: Literal["none", "notes"] = "none"
+    """With `notes`, it writes itself a note with each move, and reads it at the next."""
     price: Price | None = None
     limits: Limits = Limits()
 
@@ -52,9 +59,15 @@ class ModelSpec(WithPrompts, PlayerSpec):
             self.llm_config,
             self.price,
             self.limits,
-            added_tokens=REQUEST_TOKENS if self.explain else 0,
+            added_tokens=self._added_tokens(),
             reply_format=self.reply_format,
         )
+
+    def _added_tokens(self) -> int:
+        """On the high side, since its own templates are counted on top of those they replace."""
+        own = sum(len(text) for part, text in self.own_texts.items() if part != "feedback")
+        notes = NOTE_TOKENS if self.memory == "notes" else 0
+        return own // _CHARACTERS_PER_TOKEN + notes + (REQUEST_TOKENS if self.explain else 0)
 
     @property
     def explains(self) -> bool:
@@ -67,6 +80,7 @@ class ModelSpec(WithPrompts, PlayerSpec):
             "revision": self.revision,
             "reply_format": self.reply_format != "text" and self.reply_format,
             "explain": self.explain,
+            "memory": self.memory != "none" and self.memory,
             "prompts": self.prompts.changed(),
         }
         return {key: value for key, value in settings.items() if value}
@@ -90,23 +104,49 @@ class ModelPlayer:
         self._explain = spec.explain
         self._seat = seat
         self._prompts = spec.prompts_over(seat.prompts, seat.game)
+        self._note = "" if spec.memory == "notes" else None
 
     async def decide(self, view: View) -> Decision:
         seat = self._seat
-        read = partial(read_reply, seat.game, view)
+        read = partial(read_reply if self._note is None else _read_beside_note, seat.game, view)
         shape = self._shape(view)
 
         async def ask(messages: list[Message], limit_ms: int) -> Call:
             channel = str(seat.index)
-            return await seat.ask(Request(channel, self._endpoint, messages, limit_ms, read, shape))
+            call = await seat.ask(Request(channel, self._endpoint, messages, limit_ms, read, shape))
+            return call if self._note is None else self._with_note(call)
 
-        conversation = Conversation(seat.game, self._prompts, view, self._explain)
+        conversation = Conversation(seat.game, self._prompts, view, self._explain, self._note)
         decision = await self._chances.decide(view, conversation, ask)
         if self._explain and not decision.given_up:
-            return decision._replace(reason=read_reason(decision.calls[-1].text or ""))
+            text = decision.calls[-1].text or ""
+            if self._note is not None:
+                text = split_note(text).rest or ""
+            return decision._replace(reason=read_reason(text))
         return decision
+
+    def _with_note(self, call: Call) -> Call:
+        """A failed reply's note is dropped, since it tells of a move that was never made."""
+        note = None if call.action is None else split_note(call.text or "").note
+        if note is not None:
+            self._note = note
+        details = {**(call.details or {}), "memory": {"note": self._note}}
+        return call.model_copy(update={"details": details})
 
     def _shape(self, view: View) -> Shape | None:
         if self._format == "text":
             return None
-        return Shape(self._format, reply_schema(view.legal_actions, with_reason=self._explain))
+        schema = reply_schema(
+            view.legal_actions, with_reason=self._explain, with_note=self._note is not None
+        )
+        return Shape(self._format, schema)
+
+
+def _read_beside_note(
+    game: Game[Any], view: View, text: str | None, finish_reason: str | None
+) -> Reading:
+    """The reader never sees the note, so no move that the note mentions can be played."""
+    rest = split_note(text or "").rest
+    if rest is None and finish_reason not in ("length", "content_filter"):
+        return _BROKEN_NOTE
+    return read_reply(game, view, rest, finish_reason)

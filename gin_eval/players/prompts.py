@@ -1,11 +1,10 @@
 """The three prompt templates of a game, filling them in, and a user's own in their place."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from functools import cache, cached_property
-from os.path import commonprefix
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,6 +19,7 @@ SHARED_NAMES = ("available_actions", "error_message", "raw_response")
 MAX_TEMPLATE_BYTES = 512 * 1024
 _DIFF_LINES, _DIFF_WIDTH = 12, 160
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_ATTEMPTED_NAME = re.compile(r"\{\{ ?\w+ ?\}\}|\{ ?[^\W\d][\w -]{0,40}\}")
 _TEXT_ID = re.compile(r"text-[0-9a-f]{16}")
 
 
@@ -124,6 +124,30 @@ def _read_template(path: Path, part: str) -> str:
     raise SettingError(f"cannot use {path}: {problem}", "prompts", part)
 
 
+def template_doubts(prompts: Prompts, game_names: Collection[str]) -> list[str]:
+    """What is probably a slip in a user's templates, though it may be meant."""
+    doubts = []
+    for part in prompts.own:
+        known = [*game_names, *(SHARED_NAMES if part == "feedback" else SHARED_NAMES[:1])]
+        for written in dict.fromkeys(_ATTEMPTED_NAME.findall(prompts.own[part])):
+            name = written.strip("{} ")
+            if f"{{{name}}}" in written and name in known:
+                continue
+            nearest = get_close_matches(name.lower(), known, n=1)
+            hint = (
+                f"Did you mean {{{nearest[0]}}}?" if nearest else "`gin-eval prompts` lists them."
+            )
+            if name in SHARED_NAMES and name not in known:
+                hint = "It is only for the feedback template."
+            doubts.append(f"the {part} template's {written} is no name that is filled in. {hint}")
+    if prompts.own and SHARED_NAMES[0] not in prompts.system.names + prompts.turn.names:
+        doubts.append(
+            "neither the system nor the turn template has {available_actions}, so the legal "
+            "actions are not listed."
+        )
+    return doubts
+
+
 def changed_lines(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
     """A short diff of texts by part, with lines such as `system + Be brief.`"""
     lines = []
@@ -144,7 +168,9 @@ def _shown(mark: str, lines: list[str], others: list[str]) -> list[str]:
     shown = []
     for index, line in enumerate(lines):
         if len(line) > _DIFF_WIDTH:
-            same = len(commonprefix([line, *others[index : index + 1]])) if others[index:] else 0
+            other, same = others[index] if index < len(others) else "", 0
+            while same < len(line) and line[same] == other[same : same + 1]:
+                same += 1
             start = max(same - _DIFF_WIDTH // 4, 0)
             end = start + _DIFF_WIDTH
             line = ("..." if start else "") + line[start:end] + ("..." if line[end:] else "")
@@ -201,6 +227,11 @@ class WithPrompts(Settings):
         spec._texts = texts
         return spec
 
+    def with_prompts_of(self, other: "WithPrompts") -> Self:
+        spec = self.model_copy(update={"prompts": other.prompts})
+        spec._texts = other._texts
+        return spec
+
     def prompts_over(self, shared: Prompts, game: Game[Any]) -> Prompts:
         """What this player is sent at a table that has the `shared` prompts."""
         for part in PARTS:
@@ -210,10 +241,19 @@ class WithPrompts(Settings):
         return shared.under(type(game), self.prompts.version, self._texts)
 
 
+def members_of(player: Any) -> list[Any]:
+    """Those who are sent prompts in this player's seat: an ensemble's members, or else itself."""
+    return list(player.members) if player.type == "ensemble" else [player]
+
+
+def prompts_of(player: object, shared: Prompts, game: Game[Any]) -> Prompts:
+    return player.prompts_over(shared, game) if isinstance(player, WithPrompts) else shared
+
+
 def with_own_prompts(player: object) -> list[WithPrompts]:
-    """Those that have prompts of their own, among a player and its members."""
+    """Those that have prompts of their own, among `members_of` a player."""
     found = []
-    for each in [player, *getattr(player, "members", ())]:
+    for each in members_of(player):
         if isinstance(each, WithPrompts) and each.prompts.changed():
             found.append(each)
     return found

@@ -16,10 +16,13 @@ Schema = dict[str, Any]
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
-def reply_schema(actions: Sequence[Action], *, with_reason: bool = False) -> Schema:
-    """The reason comes first, so that it is written before the choice."""
+def reply_schema(
+    actions: Sequence[Action], *, with_reason: bool = False, with_note: bool = False
+) -> Schema:
+    """The reason comes first, so that it is written before the choice, and the note last."""
     reason = {"reason": {"type": "string"}} if with_reason else {}
-    return _object({**reason, "action": _any_of(actions)})
+    note = {"note": {"type": "string"}} if with_note else {}
+    return _object({**reason, "action": _any_of(actions), **note})
 
 
 def _any_of(values: Sequence[Any]) -> Schema:

@@ -87,3 +87,5 @@ class GateResult(BaseModel, frozen=True):
     """Those that are shown to differ, either way, with the clearest first."""
     worst_answers: list[WorseAnswer] = []
     """Where the candidate lost most against the baseline, with the worst first."""
+    prompt_diff: list[str] = []
+    """With `baseline_run`, lines that the candidate was sent only then (-) or only now (+)."""

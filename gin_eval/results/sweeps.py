@@ -1,10 +1,10 @@
 """How players did at each value of a swept setting."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
-from gin_eval.results.records import Figure
+from gin_eval.results.records import Conditions, Figure
 
 
 class SweepCell(NamedTuple):
@@ -14,6 +14,9 @@ class SweepCell(NamedTuple):
     value: str
     player: str
     games: list[str]
+    conditions: Conditions = Conditions()
+    positions_seed: int | None = None
+    """That of the file's set of positions, if it has one."""
 
 
 class SweepPoint(BaseModel, frozen=True):
@@ -29,8 +32,31 @@ class SweepLine(BaseModel, frozen=True):
     points: list[SweepPoint]
 
 
+class SweepTest(BaseModel, frozen=True):
+    """Two prompts of one player, on the seeds or the positions that both were given."""
+
+    player: str
+    """As its line is called."""
+    values: tuple[str, str]
+    evidence: Literal["games", "positions"]
+    count: int
+    """Of seeds, or of positions."""
+    difference: Figure
+    """The second value's less the first's: in share of games, or in points lost a decision."""
+    interval: tuple[Figure, Figure]
+    p_value: Figure
+    holm_p_value: Figure
+    """Corrected for all the tests of the sweep."""
+    better: str | None
+    """The value that is shown to be better, if either is."""
+    summary: str
+
+
 class SweepResult(BaseModel, frozen=True):
     game: str
     setting: str
     values: list[str]
     lines: list[SweepLine]
+    """Empty in a file of positions alone."""
+    tests: list[SweepTest] = []
+    """Of a sweep over prompts."""
