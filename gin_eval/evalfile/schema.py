@@ -1,13 +1,14 @@
 """The top-level keys of an eval file. Players and rules are checked by their own types."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from gin_eval.common.settings import SettingError, Settings, unknown
 from gin_eval.games.registry import installed_games
 from gin_eval.judge.spec import JudgeSpec
+from gin_eval.players.protocol import Name
 from gin_eval.results.gate import GateSettings
 from gin_eval.results.records import DEFAULT_HISTORY_LEVEL
 
@@ -17,6 +18,7 @@ MAX_POSITIONS = 100_000
 MAX_CASES = 200_000
 MAX_SWEPT_VALUES = 20
 DEFAULT_GAME = "gin_rummy"
+DEFAULT_RESOLUTION = 50.0
 OPTIONAL_SECTIONS = ("defaults", "rules", "prompts")
 
 # JSON readers keep integers exact up to here.
@@ -109,6 +111,11 @@ class FileSchema(Settings):
     defaults: Defaults = Defaults()
     seeds: list[Seed] = Field(default=[], min_length=1, max_length=MAX_SEEDS)
     positions: PositionsSchema | None = None
+    anchor: Name | None = None
+    """The player whose rating is 1500."""
+    schedule: Literal["all", "adaptive"] = "all"
+    resolution: float = Field(DEFAULT_RESOLUTION, gt=0, le=1000)
+    """In rating points. Neighbours known to be closer than this need no more games."""
     mirror: bool = True
     rules: dict[str, Any] = Field(default={})
     history_level: HistoryLevel = DEFAULT_HISTORY_LEVEL
@@ -200,6 +207,24 @@ class FileSchema(Settings):
         elif not self.positions:
             message = "this needs `positions` in the file, as in `positions: {count: 4000}`"
             raise SettingError(message, "gate", "evidence")
+        return self
+
+    @model_validator(mode="after")
+    def _schedule_fits(self) -> "FileSchema":
+        if self.anchor and not self.seeds:
+            raise SettingError("ratings come from games, so this needs `seeds`", "anchor")
+        if self.schedule == "all":
+            if "resolution" in self.model_fields_set:
+                raise SettingError("this needs `schedule: adaptive`", "resolution")
+            return self
+        if self.gate:
+            message = "a gate chooses its own games: put `schedule: adaptive` in another file"
+            raise SettingError(message, "schedule")
+        if self.sweep:
+            message = "a sweep needs the same games for every value, so it cannot be adaptive"
+            raise SettingError(message, "schedule")
+        if not self.seeds:
+            raise SettingError("this needs `seeds`, the most that a matchup may use", "schedule")
         return self
 
     @model_validator(mode="after")

@@ -75,6 +75,8 @@ class PlayerSpec(Settings):
     type: str
     name: Name
     id: Name = Field(default_factory=lambda fields: fields.get("name", ""))
+    frozen: bool = False
+    """Its recordings count, and it is never called again."""
 
     def behaviour(self) -> dict[str, Any]:
         """The settings that decide how it plays. They are stored, so they hold no secret."""

@@ -27,7 +27,8 @@ from gin_eval.stats.results import summarise
 
 NO_RUN = (
     "This report was built from games.jsonl alone. It has no gate or sweep, and cannot tell "
-    "whether any case was left out."
+    "whether any case was left out. It takes the number of games to have been fixed beforehand, "
+    "so for an adaptive schedule's games it claims too much: run the evals with --gin-offline."
 )
 OTHER_GAMES = (
     "games.jsonl has changed since the run. The leaderboards follow it, but any gates, sweeps, "
@@ -78,7 +79,7 @@ def _earlier(saved: SavedRun) -> Results:
 
 def _carry_over(records: list[GameRecord], earlier: Results) -> Results:
     """The records do not say how they were run, nor which of them a gate or a sweep owned."""
-    results = summarise(records, earlier.run)
+    results = summarise(records, earlier.run, [board.design for board in earlier.leaderboards])
     # This holds the earlier warnings, and any that the records now give cause for.
     run = results.run
     if _games(results) != _games(earlier) and OTHER_GAMES not in run.warnings:

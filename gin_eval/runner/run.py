@@ -127,7 +127,10 @@ class Run:
             for setting, cells in file.sweep.charts(self._suite.store):
                 if sweep := summarise_sweep(setting, cells, records):
                     sweeps.append(sweep)
-        results = summarise(records, self._summary(records))
+        designs = []
+        for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
+            designs += file.designs
+        results = summarise(records, self._summary(records), designs)
         results = results.model_copy(
             update={"gates": gates, "sweeps": sweeps, "positions": summarise_positions(answers)}
         )

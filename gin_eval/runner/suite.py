@@ -12,7 +12,7 @@ from gin_eval.engine.grading import graded
 from gin_eval.engine.play import PlayedGame
 from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
 from gin_eval.evalfile.people import with_people
-from gin_eval.evalfile.study import EvalFile, load_study
+from gin_eval.evalfile.study import EvalFile, load_study, within_recordings
 from gin_eval.judge.job import Judged, Review
 
 DEFAULT_CONCURRENCY = 8
@@ -59,7 +59,7 @@ class Suite:
         self.options = options
         self.store = CassetteStore(Path(options.cassettes), options.run)
         labels = {Path(path): label for path, label in options.files.items()}
-        self.study = with_people(load_study(labels), self.store)
+        self.study = within_recordings(with_people(load_study(labels), self.store), self.store)
         # A game that two files share has one record, so it has its judge's scores in both.
         self._reviews: dict[PurePosixPath, list[Review]] = {}
         self._judging_asked_for: set[PurePosixPath] = set()
