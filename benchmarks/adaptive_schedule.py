@@ -135,9 +135,9 @@ def check_savings(title, gaps, target):
     return is_cheap and false_claims <= 0.05 and min(always, fixed_covered) >= 0.93
 
 
-def check_equals(title, players, form=0.0, **options):
+def check_close(title, gaps, form=0.0, **options):
     """A resolution of 1 keeps them playing, and looking, until 300 seeds end."""
-    worlds = (World([0] * (players - 1), [2, run], form) for run in range(RUNS))
+    worlds = (World(gaps, [2, run], form) for run in range(RUNS))
     runs = [play_adaptively(world, 300, resolution=1, **options) for world in worlds]
     _, _, false_claims, _, always = np.mean(runs, axis=0)
     print(f"{title}: any false claim {false_claims:.1%}, covered at every look {always:.1%}.")
@@ -180,10 +180,11 @@ if __name__ == "__main__":
     checks = [
         check_savings("Uneven gaps", UNEVEN, 1 / 3),
         check_savings("Even gaps", EVEN, 0.6),
-        check_equals("Two equals", 2),
-        check_equals("Eight equals", 8),
-        check_equals("Eight equals whose form varies by seed", 8, form=1.0),
-        check_equals("Eight equals who join one by one", 8, joins=3),
+        check_close("Two equals", [0]),
+        check_close("Eight equals", [0] * 7),
+        check_close("Gaps of 25", [25] * 7),
+        check_close("Eight equals whose form varies by seed", [0] * 7, form=1.0),
+        check_close("Eight equals who join one by one", [0] * 7, joins=3),
         check_speed(),
     ]
     sys.exit(0 if all(checks) else 1)

@@ -166,7 +166,7 @@ class SeedTable:
         """Half the 95% interval of a weighted sum of ratings, in points."""
         errors = float(stdtrit(seeds + 1, UPPER_QUANTILE))
         if self.anytime:
-            errors = anytime_reach(1 / (contrast @ self._per_game @ contrast), seeds + 1)
+            errors = anytime_reach(1 / float(contrast @ self._per_game @ contrast), seeds + 1)
         return POINTS_PER_LOG_ODDS * errors * math.sqrt(contrast @ self.covariances[1] @ contrast)
 
     def connects(self, first: str, second: str) -> bool:
