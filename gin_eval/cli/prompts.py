@@ -88,7 +88,7 @@ def _write_templates(name: str, folder: Path | None) -> None:
 
 
 def _show(file: EvalFile, wanted: str | None, position: int) -> None:
-    asked = [(seat, spec) for seat, spec in _in_seats(file) if isinstance(spec, WithPrompts)]
+    asked = [pair for pair in _in_seats(file) if isinstance(pair[1], WithPrompts)]
     if not asked:
         raise GinEvalError(f"{file.label} has no model or agent, so nobody is sent a prompt.")
     known = set()
@@ -121,7 +121,8 @@ def _view(file: EvalFile, table: Table, position: int) -> View:
     blocks = (job for job in file.jobs() if isinstance(job, Block))
     if block := next(blocks, None):
         index, place = divmod(position - 1, sets.BLOCK_SIZE)
-        return sets.block(table.game, block.seed, index)[place].view
+        view: View = sets.block(table.game, block.seed, index)[place].view
+        return view
     return table.sample_views[(position - 1) % len(table.sample_views)]
 
 

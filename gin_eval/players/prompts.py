@@ -90,7 +90,8 @@ def prompt_versions(game: type[Game[Any]]) -> list[int]:
 def built_in_prompts(game: type[Game[Any]], version: int = 1) -> Prompts:
     folder = game.prompts / f"v{version}"
     texts = ((folder / f"{part}.txt").read_text(encoding="utf-8") for part in PARTS)
-    return Prompts(f"v{version}", *map(Template, texts))
+    system, turn, feedback = map(Template, texts)
+    return Prompts(f"v{version}", system, turn, feedback)
 
 
 def check_version(game: type[Game[Any]], version: int) -> None:
