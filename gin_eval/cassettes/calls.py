@@ -83,7 +83,10 @@ class Call(BaseModel, frozen=True):
     fake: bool = False
     litellm: str
     details: dict[str, Any] | None = None
-    """Of an agent's decision, its `memory`. Of an inner call, its `model` and whole `message`."""
+    """Of an agent's decision, its `memory`. Of an inner call, its `model` and whole `message`.
+
+    A cost that an agent reported is an inner call whose `model` is None.
+    """
     checksum: str = ""
     inner_calls: list["Call"] = Field(default=[], exclude=True)
     """Those that led to an agent's decision. They are stored before it, and playback adds them."""

@@ -9,20 +9,27 @@ from typing import Any
 
 from gin_eval.cassettes.calls import Call, Message, Request
 from gin_eval.cassettes.format import Identity, Recording
-from gin_eval.cassettes.questions import Question
+from gin_eval.cassettes.questions import HUMAN, Question
 from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.common.errors import RecordingError
 
 _DIFF_LINES = 30
+_UNDO = "Undo the change, or record afresh under another --gin-run name."
+_OUR_TYPES = ("llm", "bot", "agent", "ensemble", HUMAN)
+
+
+class MismatchError(RecordingError):
+    """A sound recording, which the game did not follow."""
 
 
 class Playback:
     def __init__(self, path: Path, recording: Recording, identity: Identity) -> None:
         self._path = path
+        self._identity = identity
         recorded = current_spelling(recording.identity)
         if recorded != identity:
             found = "; ".join(differences(recorded, identity))
-            raise self._mismatch(f"it holds another game: {found}")
+            raise RecordingError(self._explain(f"it holds another game: {found}", _UNDO))
         self._waiting: dict[str, deque[tuple[int, Call]]] = defaultdict(deque)
         for number, call in enumerate(recording.calls, 1):
             self._waiting[call.channel].append((number, call))
@@ -75,12 +82,34 @@ class Playback:
         if unused:
             raise self._mismatch(f"the game ended before call {min(unused)} of {self._length}")
 
-    def _mismatch(self, detail: str) -> RecordingError:
+    def _mismatch(self, detail: str) -> MismatchError:
+        suspects = outside_players(self._identity)
+        return MismatchError(self._explain(detail, must_repeat(suspects) if suspects else _UNDO))
+
+    def _explain(self, detail: str, advice: str) -> str:
         ending = "" if detail.endswith("\n") else ". "
-        return RecordingError(
+        return (
             f"{self._path} does not match this game: {detail}{ending}The file was left as it is. "
-            "Undo the change, or record afresh under another --gin-run name."
+            + advice
         )
+
+
+def outside_players(identity: Identity) -> list[str]:
+    """The ids of those whose type is another package's. Replay trusts them to repeat their play."""
+    found = []
+    for seat in identity.get("seats", ()):
+        for player in seat["members"] if seat["type"] == "ensemble" else [seat]:
+            if player["type"] not in _OUR_TYPES:
+                found.append(player["id"])
+    return found
+
+
+def must_repeat(players: list[str]) -> str:
+    return (
+        f"{' or '.join(players)} seems to play differently each time, and its moves are not "
+        "recorded. Make it a `type: agent`, whose moves are. If its code or the game has changed, "
+        "undo that, or record afresh under another --gin-run name."
+    )
 
 
 def _diff(recorded: list[Message], asked: list[Message]) -> str:

@@ -27,6 +27,8 @@ class Question:
     """Asked only if no answer is recorded."""
     may_spend: bool = False
     """Answering it may cost money that no provider of ours bills."""
+    is_receipt: bool = False
+    """It only records such a cost, which is already spent, on the way to a decision."""
 
     @property
     def asker(self) -> str:

@@ -18,8 +18,11 @@ from gin_eval.providers.outcome import Diagnosis, diagnose_error, diagnose_succe
 def provider_faults_counted_as_losses(path: Path) -> list[str]:
     """One line for each such call. Raises RecordingError if the cassette is damaged."""
     calls = read_cassette(path).calls
-    # A call that timed out left no traffic, and every other call left one exchange.
-    answered = {n: call for n, call in enumerate(calls, 1) if call.failure != TIMED_OUT.failure}
+    answered = {}
+    for number, call in enumerate(calls, 1):
+        # Each call left one exchange, unless it timed out or a person or an agent answered it.
+        if call.litellm and call.failure != TIMED_OUT.failure:
+            answered[number] = call
     if not any(call.failure for call in answered.values()):
         return []
     found = []

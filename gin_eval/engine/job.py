@@ -9,7 +9,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from gin_eval.cassettes.calls import Call
 from gin_eval.cassettes.format import Identity, Recording, read_cassette
-from gin_eval.cassettes.playback import Playback
+from gin_eval.cassettes.playback import Playback, outside_players
 from gin_eval.cassettes.questions import Ask
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import GinEvalError, RecordingError
@@ -66,6 +66,10 @@ class Job(ABC, Generic[Result]):
     @cached_property
     def id(self) -> str:
         return digest(self.identity)
+
+    @cached_property
+    def outside_players(self) -> list[str]:
+        return outside_players(self.identity)
 
     @property
     def kind(self) -> str:

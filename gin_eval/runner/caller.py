@@ -70,12 +70,8 @@ class Caller:
     async def put(self, question: Question, queued: QueuedJob, journal: Journal) -> Call:
         """Ask a person or an agent. What it says that it spent comes out of the budget too."""
         state, budget = self._state, queued.budget
-        if error := state.refusal(queued.job, budget, ()):
-            raise error
-        if question.asker in self._spenders and budget.left <= 0:
-            raise budget.spent_error()
-        if not queued.wanted_by:
-            raise NotWantedError
+        if not question.is_receipt:
+            self._check_question(question, queued)
         if not question.may_spend:
             # A person has seen the position, even if no answer ever comes.
             await asyncio.to_thread(journal.begin)
@@ -95,6 +91,14 @@ class Caller:
             )
         await asyncio.to_thread(journal.append, call, [])
         return call
+
+    def _check_question(self, question: Question, queued: QueuedJob) -> None:
+        if error := self._state.refusal(queued.job, queued.budget, ()):
+            raise error
+        if question.asker in self._spenders and queued.budget.left <= 0:
+            raise queued.budget.spent_error()
+        if not queued.wanted_by:
+            raise NotWantedError
 
     def _check(self, request: Request, queued: QueuedJob) -> None:
         if error := self._state.refusal(queued.job, queued.budget, [request.endpoint]):

@@ -45,7 +45,8 @@ class QueuedJob:
     @property
     def share_done(self) -> float:
         expected = sum(self.expected_calls.values()) or 1
-        return min(self.calls_made.total() / expected, 1 - _LEAST_LEFT)
+        made = sum(self.calls_made[player] for player in self.expected_calls)
+        return min(made / expected, 1 - _LEAST_LEFT)
 
 
 class JobQueue:
@@ -129,7 +130,7 @@ class JobQueue:
             if error := self._state.refusal(job, queued.budget, job.endpoints):
                 refused.append((queued, error))
                 continue
-            if queued.can_wait and urgent_job_lacks_money:
+            if (queued.can_wait and urgent_job_lacks_money) or self._awaits_a_trial(job):
                 continue
             is_new = job.id not in self._begun
             if is_new and (queued.price_class in too_dear or not self._can_afford(queued)):
@@ -143,6 +144,14 @@ class JobQueue:
                 continue  # Another run on the same folder is recording it.
             return queued, lock
         return None
+
+    def _awaits_a_trial(self, job: Job[Any]) -> bool:
+        """A player that may not repeat its play has one job at a time, until one has replayed."""
+        for player in job.outside_players:
+            is_untried = player not in self._state.repeats_its_play
+            if is_untried and any(player in q.job.outside_players for q in self.running.values()):
+                return True
+        return False
 
     def _can_afford(self, new: QueuedJob) -> bool:
         """Whether the budget should still cover a new group after all the jobs in flight.

@@ -17,11 +17,11 @@ from filelock import BaseFileLock
 from gin_eval.cassettes import traffic
 from gin_eval.cassettes.calls import Call, Request
 from gin_eval.cassettes.journal import Journal
-from gin_eval.cassettes.playback import Playback
+from gin_eval.cassettes.playback import MismatchError, Playback
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.errors import GinEvalError, RunStoppedError, UnfinishedError
 from gin_eval.common.phrases import counted
-from gin_eval.engine.job import Job
+from gin_eval.engine.job import Job, replay
 from gin_eval.engine.schedule import Replayer, Schedule, Wanted
 from gin_eval.providers import client
 from gin_eval.runner.budget import Budget
@@ -223,6 +223,10 @@ class Recorder:
         try:
             if queued.job.needs_recording(self._store):  # Another run may just have finished it.
                 await self._record(queued)
+                await self._try_replay(queued.job)
+        except MismatchError as error:
+            self.state.repeats_its_play |= dict.fromkeys(queued.job.outside_players, False)
+            self.queue.end(queued, error)
         except NotWantedError:
             self.queue.pause(queued)
         except Exception as error:
@@ -263,6 +267,13 @@ class Recorder:
         await asyncio.to_thread(journal.seal, self._store.cassette(job.stem))
         self.recorded[job.unit.noun] += job.size
         self.bought[job.unit.noun] += job.size * bought
+
+    async def _try_replay(self, job: Job[Any]) -> None:
+        """A player that does not repeat its play would waste every reply of its opponents."""
+        if job.outside_players:
+            await asyncio.to_thread(replay, job, self._store)
+            for player in job.outside_players:
+                self.state.repeats_its_play.setdefault(player, True)
 
     def _open_journal(self, job: Job[Any]) -> Journal:
         path = self._store.journal(job.stem)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from gin_eval.cassettes.playback import must_repeat
 from gin_eval.common.errors import GinEvalError, UnfinishedError
 from gin_eval.engine.job import Job
 from gin_eval.providers.client import missing_variables
@@ -32,6 +33,8 @@ class SharedState:
         """By player."""
         self.stopped_players: dict[str, str] = {}
         """Why no more calls are made for each."""
+        self.repeats_its_play: dict[str, bool] = {}
+        """Of each player from another package, once a recording with it has been replayed."""
         self.stop_reason: GinEvalError | None = None
         """Why no more calls are made at all."""
         self.warnings: list[str] = []
@@ -73,6 +76,9 @@ class SharedState:
             # Any of them, since the other's replies alone would not finish the job.
             if endpoint.player in self.stopped_players:
                 return UnfinishedError(self.stopped_players[endpoint.player])
+        for player in job.outside_players:
+            if self.repeats_its_play.get(player) is False:
+                return UnfinishedError(f"Nothing more was bought, since {must_repeat([player])}")
         if self.stop_reason:
             return self.stop_reason
         if budget.left <= 0 and self.cost_money(asking):

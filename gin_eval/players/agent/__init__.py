@@ -3,7 +3,7 @@
 Replay uses those decisions, and neither imports nor runs the function. So an agent may be random.
 """
 
-import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -28,6 +28,10 @@ from gin_eval.providers.prices import Price
 from gin_eval.results.records import Tokens, total_cost
 
 MAX_MODELS = 25
+# `sort_key: deadwood` is a setting. Left out of the identity, a change to it would go unnoticed.
+_PLAIN_SETTING = re.compile(
+    r"(?!.*(?:api|access|auth|secret|private))[\w-]*(?:key|token): [a-z_ ]{1,16}", re.IGNORECASE
+)
 
 
 class AgentModel(Settings):
@@ -135,10 +139,13 @@ class AgentPlayer:
         assert self._code is not None  # Only an eval file's players are ever played live.
         secrets: set[str] = set()
         _without_secrets(spec.options, secrets)
-        chance = AgentChance(
-            spec.name, spec.endpoints_by_name, self._seat, question, limit_ms, long_enough(secrets)
-        )
-        return await chance.take(self._code, json.loads(json.dumps(self._memory)), spec.options)
+        given = spec.name, spec.endpoints_by_name, self._seat, question, limit_ms
+        paid_for: list[Call] = []
+        while True:
+            chance = AgentChance(*given, long_enough(secrets), paid_for)
+            if call := await chance.take(self._code, self._memory, spec.options):
+                return call
+            paid_for = chance.replies
 
     def _with_inner_calls(self, decision: Call) -> Call:
         """The chance as one call, whose tokens and cost are those of all that it asked."""
@@ -147,6 +154,8 @@ class AgentPlayer:
         shown = []
         for call in inner:
             details = call.details or {}
+            if details["model"] is None:  # A cost that it reported.
+                continue
             shown.append(
                 {
                     "model": details["model"],
@@ -188,8 +197,23 @@ def _without_secrets(value: Any, found: set[str]) -> Any:
         return value
     kept = {}
     for key, item in value.items():
-        if isinstance(item, str) and is_secret_name(key):
-            found.add(item)
+        if is_secret_name(key) and isinstance(item, dict | list):
+            found.update(_texts_in(item))
+        elif is_secret_name(key) and isinstance(item, str) and not _is_plain(key, item):
+            found.update([item, item.removeprefix("Bearer ")])
         else:
             kept[key] = _without_secrets(item, found)
     return kept
+
+
+def _is_plain(key: str, value: str) -> bool:
+    return bool(_PLAIN_SETTING.fullmatch(f"{key}: {value}"))
+
+
+def _texts_in(value: Any) -> list[str]:
+    if not isinstance(value, dict | list):
+        return [value] if isinstance(value, str) else []
+    texts = []
+    for item in value.values() if isinstance(value, dict) else value:
+        texts += _texts_in(item)
+    return texts

@@ -4,20 +4,21 @@ import asyncio
 import json
 import math
 import time
-import traceback
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Generator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call, Reading, Request
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.errors import GinEvalError
-from gin_eval.common.secrets import environment_secrets, hide
+from gin_eval.common.secrets import environment_secrets, hide, scrub
 from gin_eval.common.settings import unknown
 from gin_eval.games.protocol import Action
-from gin_eval.players.agent.code import AgentCode
+from gin_eval.players.agent.code import AgentCode, own_traceback
 from gin_eval.players.protocol import Seat
 from gin_eval.players.replies import read_reply
 from gin_eval.providers.config import refused_keyword
@@ -26,7 +27,7 @@ from gin_eval.providers.endpoint import Endpoint
 MAX_MEMORY_BYTES = 65_536
 MAX_CALLS = 100
 """In one chance, so that a loop without an end cannot spend a whole budget on one move."""
-_IMPORT_SECONDS = 600
+_LEAST_IMPORT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class AgentReply:
     """In OpenAI's form: each has an `id`, and a `function` with `name` and `arguments`."""
     message: dict[str, Any]
     """The whole reply, to add to the messages of a further call."""
+
+    def __await__(self) -> Generator[None, None, "AgentReply"]:
+        """A plain `def`, whose `ask` blocks, may hand its turn on to code that awaits."""
+        yield from ()
+        return self
 
 
 @dataclass
@@ -70,70 +76,95 @@ class AgentChance:
         question: Question,
         limit_ms: int,
         secrets: frozenset[str],
+        paid_for: Sequence[Call] = (),
     ) -> None:
+        """`paid_for` are the replies of an earlier try at this same chance."""
+        self.replies: list[Call] = []
+        self._paid_for = list(paid_for)
         self._name = name
         self._endpoints = endpoints
         self._seat = seat
         self._question = question
         self._limit = limit_ms / 1000
-        self._secrets = secrets | environment_secrets()
+        self._secrets = secrets
         for endpoint in endpoints.values():
             self._secrets |= endpoint.config.secrets()
         self._loop = asyncio.get_running_loop()
         self._changed = asyncio.Event()
         self._used = 0.0
         """The seconds that count against it: its own, and those that its models were charged."""
+        self._queued = 0.0
+        """The seconds of its calls that were a provider's queue, and do not count against it."""
         self._clock_started = time.monotonic()
         self._calls_begun = self._calls_open = 0
-        self._own_costs: list[float] = []
+        self._reports_costs = False
+        self._new_costs: deque[float] = deque()
+        self._takes_receipts = True
+        self._receipts: list[asyncio.Future[Call]] = []
         self._problem: Exception | None = None
         self._is_over = False
 
-    async def take(self, code: AgentCode, memory: dict[str, Any], options: dict[str, Any]) -> Call:
-        """Raises GinEvalError if the agent crashes or a reply cannot be had. Neither is a loss."""
+    async def take(
+        self, code: AgentCode, memory: dict[str, Any], options: dict[str, Any]
+    ) -> Call | None:
+        """None if another game held it up, so that it is to be tried again.
+
+        Raises GinEvalError if the agent crashes or a reply cannot be had. Neither is a loss.
+        """
         if not code.is_loaded:
             await self._load(code)
+        self._secrets |= environment_secrets()  # Only now, since its import may set some.
         view = self._question.view
         given = [view.to_json(), view.legal_actions, self._question.messages, memory, options]
         shown, actions, messages, own_memory, own_options = json.loads(json.dumps(given))
         ask = self._ask_and_await if code.is_async else self._ask_and_block
         turn = Turn(shown, actions, messages, own_memory, own_options, ask, self._spend)
-        began = self._clock_started = time.monotonic()
-        running = code.start(turn)
-        await self._wait_for(running)
-        in_time = running.done() and not self._is_over
+        self._clock_started = time.monotonic()
+        run = code.start(turn)
+        await self._wait_for(run.result)
+        in_time = run.result.done() and not self._is_over
         self._is_over = True
-        if not running.done():
-            await code.abandon(running)
+        was_held_up = not run.result.done() and await code.abandon(run)
         while self._calls_open:  # Their replies are paid for, and belong to this chance.
             self._changed.clear()
             await self._changed.wait()
+        self._keep_receipts()
+        self._takes_receipts = False  # The game goes on, and its journal may be sealed.
+        for receipt in self._receipts:
+            await receipt
         if self._problem:
             raise self._problem
+        if was_held_up:
+            return None
         if in_time:
-            text, reading = self._read(self._result_of(running))
+            text, reading = self._read(self._result_of(run.result))
             memory = self._checked(turn.memory)
         else:
             message = f"The agent gave no move within its time limit of {self._limit:g} s."
             text, reading = None, TIMED_OUT._replace(message=message)
         # An agent with no model to ask may be calling one by itself, at a cost that we cannot see.
-        cost = math.fsum(self._own_costs) if self._own_costs or self._endpoints else None
+        cost = 0.0 if self._reports_costs or self._endpoints else None
         return self._question.answered(
             text,
             reading,
-            time.monotonic() - began,
+            self._used + self._queued,
             charged_ms=round(min(self._used, self._limit) * 1000),
             cost_usd=cost,
             details={"memory": memory},
         )
 
     async def _load(self, code: AgentCode) -> None:
-        loading = code.load()
+        loading, began = code.load()
         loading.add_done_callback(self._wake)
+        allowed = max(self._limit, _LEAST_IMPORT_SECONDS)
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._changed.wait(), _IMPORT_SECONDS)
+            await asyncio.wait_for(self._changed.wait(), began + allowed - time.monotonic())
         if not loading.done():
-            raise self._error(f"hangs: it was not imported within {_IMPORT_SECONDS} s.")
+            raise self._error(
+                f"hangs: it was not imported within {allowed:g} s. "
+                "If it is only slow to load, raise its turn_timeout_ms."
+            )
+        self._secrets |= environment_secrets()
         self._result_of(loading)
 
     async def _wait_for(self, running: "Future[Any]") -> None:
@@ -161,7 +192,7 @@ class AgentChance:
         with suppress(RuntimeError):  # An agent that was abandoned may end after the run.
             self._loop.call_soon_threadsafe(self._changed.set)
 
-    # The next four run on the agent's thread.
+    # The next five run on the agent's thread.
 
     def _ask_and_block(self, model: str, messages: Any, /, **keywords: Any) -> AgentReply:
         return _or_stop(self._send(model, messages, keywords).result())
@@ -183,11 +214,14 @@ class AgentChance:
     def _spend(self, usd: float) -> None:
         if isinstance(usd, bool) or not isinstance(usd, int | float) or not 0 <= usd < math.inf:
             raise ValueError("turn.spend takes a number of US dollars, 0 or more")
-        self._own_costs.append(usd)
+        self._reports_costs = True
+        if usd:
+            self._new_costs.append(float(usd))
+            self._loop.call_soon_threadsafe(self._keep_receipts)
 
     def _request(self, model: str, messages: Any, keywords: dict[str, Any]) -> Request:
-        if model not in self._endpoints:
-            raise ValueError(unknown("model", model, self._endpoints))
+        if str(model) not in self._endpoints:
+            raise ValueError(unknown("model", str(model), self._endpoints))
         for keyword in keywords:
             if reason := refused_keyword(keyword):
                 raise ValueError(f"`{keyword}` is not allowed: {reason}.")
@@ -204,6 +238,14 @@ class AgentChance:
         endpoint, channel = self._endpoints[model], str(self._seat.index)
         return Request(channel, endpoint, messages, 0, _unread, None, model, keywords)
 
+    def _keep_receipts(self) -> None:
+        """At once, so that a crash or a kill before the move does not hide a cost."""
+        while self._new_costs and self._takes_receipts:
+            answer = partial(_receipt_for, self._new_costs.popleft())
+            channel, asked = str(self._seat.index), self._question
+            receipt = Question(channel, asked.player, [], asked.view, answer, True, is_receipt=True)
+            self._receipts.append(asyncio.ensure_future(self._seat.ask(receipt)))
+
     async def _call(self, request: Request) -> AgentReply | None:
         """None if the chance is over."""
         self._read_clock()
@@ -217,7 +259,7 @@ class AgentChance:
         used_before = self._used
         self._calls_open += 1
         try:
-            call = await self._seat.ask(request.within(self._limit - used_before))
+            call = await self._reply_to(request.within(self._limit - used_before))
         except Exception as error:
             self._problem = self._problem or error
             return None
@@ -227,17 +269,27 @@ class AgentChance:
             self._changed.set()
         # Calls that were made at once take as long as the slowest, and not as their sum.
         self._used = max(self._used, used_before + call.charged_ms / 1000)
+        self._queued += (call.latency_ms - call.charged_ms) / 1000
         if call.failure == TIMED_OUT.failure:
             self._is_over = True
             return None
         message = json.loads(json.dumps((call.details or {})["message"]))
         return AgentReply(message.get("content") or "", message.get("tool_calls") or [], message)
 
+    async def _reply_to(self, request: Request) -> Call:
+        for call in self._paid_for:
+            if call.request_hash == request.hash:
+                self._paid_for.remove(call)
+                return call
+        call = await self._seat.ask(request)
+        self.replies.append(call)
+        return call
+
     def _result_of(self, running: "Future[Any]") -> Any:
         error = running.exception() if not running.cancelled() else asyncio.CancelledError()
         if error is None:
             return running.result()
-        raise self._error("crashed.\n" + "".join(traceback.format_exception(error)))
+        raise self._error("crashed.\n" + scrub(own_traceback(error), self._secrets))
 
     def _read(self, answer: Any) -> tuple[str, Reading]:
         view = self._question.view
@@ -279,6 +331,10 @@ class AgentChance:
             hide(f"The agent {self._name} {what_it_did}".rstrip(), self._secrets)
             + "\nThat is no loss, and the replies so far are kept."
         )
+
+
+async def _receipt_for(usd: float, question: Question) -> Call:
+    return question.answered(None, Reading(), 0, cost_usd=usd, details={"model": None})
 
 
 def _or_stop(reply: AgentReply | None) -> AgentReply:

@@ -6,10 +6,13 @@ import importlib
 import inspect
 import linecache
 import sys
+import time
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from pathlib import Path
-from threading import Event, Lock, Thread
+from threading import Thread
 from types import ModuleType
 from typing import Any
 
@@ -18,17 +21,29 @@ from gin_eval.common.settings import SettingError, unknown
 
 MAX_FILE_BYTES = 2_000_000
 _STUCK_SECONDS = 0.2
+_NOT_ITS_CODE = (str(Path(__file__).parent), "<frozen importlib", importlib.__file__)
+
+
+@dataclass
+class Run:
+    """One call of the function."""
+
+    result: "Future[Any]"
+    shared_loop: asyncio.AbstractEventLoop | None = None
+    task: "asyncio.Task[Any] | None" = None
 
 
 class AgentCode:
-    def __init__(self, module: str, function: str, text: str | None = None) -> None:
+    def __init__(self, module: str, function: str, folder: Path, text: str | None = None) -> None:
         """With `text`, `module` is the path of the file that it came from."""
         self.text = text
         self._module = module
         self._function_name = function
+        self._folder = folder.absolute()
         self._function: Callable[[Any], Any] | None = None
-        self._importing = Lock()
+        self._loading: tuple[Future[None], float] | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
+        self._blocks_loops = False
 
     @property
     def identity(self) -> str:
@@ -43,36 +58,45 @@ class AgentCode:
     def is_async(self) -> bool:
         return inspect.iscoroutinefunction(self._function)
 
-    def load(self) -> "Future[None]":
-        """Import it, once."""
-        return _in_a_thread(self._import)
+    def load(self) -> "tuple[Future[None], float]":
+        """Import it, once. Also gives the time at which that began."""
+        if self._loading is None:
+            self._loading = _in_a_thread(self._import), time.monotonic()
+        return self._loading
 
-    def start(self, turn: Any) -> "Future[Any]":
+    def start(self, turn: Any) -> Run:
         """Call it. It runs on other threads, so that an agent which hangs cannot stall a run."""
         function = self._function
         assert function is not None
-        if not self.is_async:
-            return _in_a_thread(lambda: function(turn))
+        if not self.is_async or self._blocks_loops:
+            return Run(_in_a_thread(lambda: _to_its_end(function(turn))))
         # One loop for all its games, since a client that it keeps belongs to one loop.
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             Thread(target=self._loop.run_forever, name="gin-eval-agent", daemon=True).start()
-        return asyncio.run_coroutine_threadsafe(_without_exit(function, turn), self._loop)
+        run = Run(Future(), self._loop)
+        run.result = asyncio.run_coroutine_threadsafe(_on_the_loop(function, turn, run), self._loop)
+        return run
 
-    async def abandon(self, running: "Future[Any]") -> None:
-        """Stop waiting for a call of it. If that call blocks the loop, later ones get a new one."""
-        running.cancel()
-        loop, alive = self._loop, Event()
-        if loop is not None:
-            loop.call_soon_threadsafe(alive.set)
-            if not await asyncio.to_thread(alive.wait, _STUCK_SECONDS) and self._loop is loop:
-                self._loop = None
+    async def abandon(self, run: Run) -> bool:
+        """Stop waiting for it. True if it was held up by another game that blocked their loop."""
+        run.result.cancel()
+        if run.shared_loop is None:
+            return False
+        ping = asyncio.run_coroutine_threadsafe(asyncio.sleep(0), run.shared_loop)
+        answered, _ = await asyncio.wait([asyncio.wrap_future(ping)], timeout=_STUCK_SECONDS)
+        if answered:
+            return False
+        self._blocks_loops = True  # From now on, each call of it gets a loop of its own.
+        return run.task is None or asyncio.current_task(run.shared_loop) is not run.task
 
     def _import(self) -> None:
-        with self._importing:
-            if self._function is None:
-                module = self._run_file() if self.text else importlib.import_module(self._module)
-                self._function = getattr(module, self._function_name)
+        # It may import its neighbours, and the project's own packages without installing them.
+        for folder in (str(self._folder), str(Path.cwd())):
+            if folder not in sys.path:
+                sys.path.append(folder)
+        module = self._run_file() if self.text else importlib.import_module(self._module)
+        self._function = getattr(module, self._function_name)
 
     def _run_file(self) -> ModuleType:
         """From the text that its identity stands for, even if the file has been edited since."""
@@ -81,9 +105,6 @@ class AgentCode:
         module.__file__ = path
         sys.modules[module.__name__] = module  # Dataclasses look their module up there.
         linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-        folder = str(Path(path).parent)
-        if folder not in sys.path:
-            sys.path.append(folder)  # It may import its neighbours.
         exec(compile(text, path, "exec", dont_inherit=True), vars(module))
         return module
 
@@ -96,7 +117,7 @@ def find_code(written: str, folder: Path) -> AgentCode:
     if not where.lower().endswith(".py"):
         if not all(part.isidentifier() for part in where.split(".")):
             raise SettingError(f"{where!r} is neither a .py file nor a module's name", "agent")
-        return AgentCode(where, function)
+        return AgentCode(where, function, folder)
     path = folder / where.replace("\\", "/")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
@@ -118,7 +139,17 @@ def find_code(written: str, folder: Path) -> AgentCode:
             n.name for n in tree.body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)
         ]
         raise SettingError(f"{path}: {unknown('function', function, functions)}", "agent")
-    return AgentCode(str(path.absolute()), function, text)
+    return AgentCode(str(path.absolute()), function, path.parent, text)
+
+
+def own_traceback(error: BaseException) -> str:
+    """Without the frames through which the agent was imported or called."""
+    report = traceback.TracebackException.from_exception(error)
+    frames = report.stack
+    ours = [i for i, frame in enumerate(frames) if frame.filename == __file__]
+    del frames[: ours[-1] + 1 if ours else 0]
+    frames[:] = [frame for frame in frames if not frame.filename.startswith(_NOT_ITS_CODE)]
+    return "".join(report.format())
 
 
 def _names_defined(tree: ast.Module) -> set[str]:
@@ -148,8 +179,18 @@ def _in_a_thread(work: Callable[[], Any]) -> "Future[Any]":
     return future
 
 
-async def _without_exit(function: Callable[[Any], Any], turn: Any) -> Any:
+def _to_its_end(answer: Any) -> Any:
+    """A decorator can hide that a function is an `async def`."""
+    return asyncio.run(_awaited(answer)) if inspect.isawaitable(answer) else answer
+
+
+async def _on_the_loop(function: Callable[[Any], Any], turn: Any, run: Run) -> Any:
+    run.task = asyncio.current_task()
+    return await _awaited(function(turn))
+
+
+async def _awaited(answer: Any) -> Any:
     try:
-        return await function(turn)
-    except SystemExit as exit:  # It would end the loop that the agent's other games share.
-        raise RuntimeError("The agent called sys.exit().") from exit
+        return await answer
+    except (SystemExit, KeyboardInterrupt) as exit:  # It would end the loop that games share.
+        raise RuntimeError(f"The agent raised {type(exit).__name__}.") from exit

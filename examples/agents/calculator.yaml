@@ -1,0 +1,9 @@
+# Does a calculator help? The same model plays with it and without it.
+players:
+  - type: agent
+    name: With a calculator
+    agent: calculator.py:decide
+    models:
+      main: {llm_config: {model: gpt-5.2}}
+  - {type: llm, name: Without, llm_config: {model: gpt-5.2}}
+seeds: {start: 1, count: 5}
