@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         Step,
         UnreadableActionError,
     )
+    from gin_eval.players.agent.chance import AgentReply, Turn
     from gin_eval.players.protocol import Decision, PlayerSpec, Seat
     from gin_eval.results.models import Results
     from gin_eval.results.records import GameRecord
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Action",
+    "AgentReply",
     "Bot",
     "Claim",
     "Decision",
@@ -57,6 +59,7 @@ __all__ = [
     "Step",
     "Tally",
     "Trait",
+    "Turn",
     "Twin",
     "UnreadableActionError",
     "evaluate",
@@ -64,6 +67,7 @@ __all__ = [
 
 _HOMES = {
     "Action": "gin_eval.games.protocol",
+    "AgentReply": "gin_eval.players.agent.chance",
     "Bot": "gin_eval.games.protocol",
     "Claim": "gin_eval.games.protocol",
     "Decision": "gin_eval.players.protocol",
@@ -89,6 +93,7 @@ _HOMES = {
     "Step": "gin_eval.games.protocol",
     "Tally": "gin_eval.games.metrics",
     "Trait": "gin_eval.games.metrics",
+    "Turn": "gin_eval.players.agent.chance",
     "Twin": "gin_eval.games.positions",
     "UnreadableActionError": "gin_eval.games.protocol",
 }

@@ -55,16 +55,16 @@ def test_the_budget_stops_it_and_nothing_is_bought_twice(project, fake):
 def test_the_budget_stops_an_agent_that_only_reports_costs(project):
     match(project, agent(project, FIRST_LISTED.replace("spend(0)", "spend(1)")), rounds=5)
     assert "budget of $2" in project.pytest("evals", "--gin-budget", 2, expect=1).text
-    assert project.results()["run"]["spent_usd"] == 2
+    assert project.results()["run"]["new_spending_usd"] == 2
     project.pytest("evals")
-    assert (project.results()["run"]["spent_usd"], cost(project)) == (3, 5)
+    assert (project.results()["run"]["new_spending_usd"], cost(project)) == (3, 5)
 
 
 def test_a_cost_that_is_not_reported_is_unknown(project):
     match(project, agent(project, "def decide(turn): return turn.legal_actions[0]"))
     assert "turn.spend" in project.pytest("evals").text
     assert project.games()[0]["seats"][0]["cost_usd"] is None
-    assert project.results()["run"]["spent_usd"] is None
+    assert project.results()["run"]["new_spending_usd"] is None
 
 
 def test_a_crash_shows_its_own_traceback_and_loses_nothing(project, fake, monkeypatch):
@@ -83,7 +83,7 @@ def test_a_crash_shows_its_own_traceback_and_loses_nothing(project, fake, monkey
     assert 'mine.py", line 7, in decide' in first_frame
     assert "KeyError: 'MY_SETTING'" in run.text and "players/agent" not in run.text
     assert project.games() == []
-    assert project.results()["run"]["spent_usd"] == pytest.approx(0.25 + fake.bill(1, 2))
+    assert project.results()["run"]["new_spending_usd"] == pytest.approx(0.25 + fake.bill(1, 2))
     monkeypatch.setenv("MY_SETTING", "1")
     project.pytest("evals")
     assert len(fake.requests) == 1
@@ -126,7 +126,7 @@ def test_an_agent_that_hangs_runs_out_of_time(project, kind, hang):
     match(project, agent(project, code, harness_config=harness), rounds=1)
     assert "hangs or is slow" in project.pytest("evals").text
     assert [each["failure"] for each in attempts(project)] == ["timeout"]
-    assert project.games()[0]["winner"] == "Random"
+    assert project.games()[0]["scores"] == [0, 1]
 
 
 def test_a_game_that_blocks_the_loop_costs_no_other_game_its_move(project, fake):
@@ -299,7 +299,7 @@ def test_the_commands_take_an_agent(project, fake, monkeypatch):
     assert not (project.root / "evals/imported").exists()
     project.pytest("evals")
     project.cli("cassettes", "verify")
-    assert "Think of" in project.cli("cassettes", "show", project.cassettes()[0]).text
+    assert "Think of" in project.cli("cassettes", "show", "--prompts", project.cassettes()[0]).text
     project.cli("export", "chat", "--player", "Mine", "--validation", 0)
     examples = next(project.root.rglob("train.jsonl")).read_text().splitlines()
     assert [len(json.loads(line)["messages"]) for line in examples] == [3, 3]
@@ -312,3 +312,25 @@ def test_an_agents_empty_answer_is_not_taken_for_a_providers_fault(project):
     match(project, agent(project, "def decide(turn): return ''"), rounds=1)
     project.pytest("evals")
     assert "was counted as" not in project.cli("cassettes", "verify").text
+
+
+def test_a_gate_between_two_agents_and_the_estimate_from_their_recordings(project, fake):
+    planner = agent(project, PLANNER, fake)
+    rival = planner | {"name": "Rival"}
+    match(project, planner, rival, mirror=True, gate={"candidate": "Mine", "baseline": "Rival"})
+    project.pytest("evals", expect=1)
+    assert project.results()["gates"][0]["verdict"] == "inconclusive"
+    match(project, planner, rival, mirror=True, seeds=[1, 2])
+    assert "Calls: about 16 " in project.pytest("evals", "--gin-estimate").text
+
+
+def test_its_own_prompts_are_sent_exported_and_part_of_its_behaviour(project, fake):
+    project.write("evals/terse.txt", "Be terse.")
+    match(project, agent(project, ASKS_ONCE, fake, prompts={"system": "terse.txt"}), rounds=1)
+    project.pytest("evals")
+    assert fake.requests[0].messages[0]["content"] == "Be terse."
+    project.cli("export", "chat", "--player", "Mine", "--validation", 0)
+    example = json.loads(next(project.root.rglob("train.jsonl")).read_text())
+    assert example["messages"][:2] == fake.requests[0].messages
+    project.write("evals/terse.txt", "Be brief.")
+    assert "prompts.system" in project.pytest("evals", "--gin-offline", expect=1).text

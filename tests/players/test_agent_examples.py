@@ -1,6 +1,7 @@
 """The agents under examples/, with their own eval files cut to a few moves."""
 
 import json
+import re
 import runpy
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 import yaml
 
 from gin_eval.fake_provider import Answer
-from tests.players.agents import attempts, cost
+from tests.players.agents import attempts, cost, match
 from tests.project import SIMPLE, model
 
 EXAMPLES = Path(__file__).parents[2] / "examples/agents"
@@ -83,3 +84,15 @@ def test_the_service_plays_with_a_memory_and_a_cost(project):
     assert moves > 1
     assert (attempts(project)[-1]["memory"], cost(project)) == ({"moves": moves}, moves / 2)
     project.pytest("evals/study.yaml", "--gin-offline")
+
+
+def test_the_manuals_agent_plays(project, fake):
+    page = (EXAMPLES.parents[1] / "docs/agents.md").read_text()
+    code, file = re.findall(r"^```\w+\n(.*?)^```", page, re.M | re.S)
+    project.write("evals/planner.py", code)
+    player = yaml.safe_load(file)["players"][0]
+    player["models"]["main"]["llm_config"]["api_base"] = fake.url
+    fake.script = lambda request: Answer('{"move": "rock"}')
+    match(project, player, rounds=1)
+    project.pytest("evals")
+    assert [(len(each["calls"]), each["failure"]) for each in attempts(project)] == [(2, None)]

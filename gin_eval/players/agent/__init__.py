@@ -21,6 +21,7 @@ from gin_eval.players.agent.chance import AgentChance
 from gin_eval.players.agent.code import AgentCode, find_code
 from gin_eval.players.chances import Chances, HarnessConfig
 from gin_eval.players.conversation import Conversation
+from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat
 from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.endpoint import Endpoint, Limits
@@ -52,7 +53,7 @@ class AgentModel(Settings):
         return {"llm_config": self.llm_config.behaviour(), **revision}
 
 
-class AgentSpec(PlayerSpec):
+class AgentSpec(WithPrompts, PlayerSpec):
     agent: str
     """`file.py:function` from the eval file's folder, or `package.module:function`."""
     revision: str | None = None
@@ -77,7 +78,7 @@ class AgentSpec(PlayerSpec):
                 "agent",
             )
         # Named by its text and not its path, so an edit makes a new player and a move does not.
-        spec = self.model_copy(update={"agent": code.identity})
+        spec = super().with_files(folder).model_copy(update={"agent": code.identity})
         spec._code = code
         return spec
 
@@ -88,6 +89,7 @@ class AgentSpec(PlayerSpec):
             "models": {name: model.behaviour() for name, model in self.models.items()},
             "options": _without_secrets(self.options, set()),
             "harness_config": self.harness_config.changed(),
+            "prompts": self.prompts.changed(),
         }
         return {key: value for key, value in settings.items() if value}
 
@@ -119,11 +121,12 @@ class AgentPlayer:
         self._spec = spec
         self._code = code
         self._seat = seat
+        self._prompts = spec.prompts_over(seat.prompts, seat.game)
         self._chances = Chances(spec.harness_config, seat, spec.id)
         self._memory: dict[str, Any] = {}
 
     async def decide(self, view: View) -> Decision:
-        conversation = Conversation(self._seat.game, self._seat.prompts, view)
+        conversation = Conversation(self._seat.game, self._prompts, view)
         return await self._chances.decide(view, conversation, partial(self._ask, view))
 
     async def _ask(self, view: View, messages: list[Message], limit_ms: int) -> Call:

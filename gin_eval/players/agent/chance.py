@@ -234,6 +234,8 @@ class AgentChance:
         is_chat = isinstance(messages, list) and all(isinstance(m, dict) for m in messages)
         if not is_chat or not messages or not all("role" in message for message in messages):
             raise ValueError("give a list of messages, each with a `role` and a `content`.")
+        for message in messages:
+            message.setdefault("content", None)  # A tool call may come without one.
         # The decision's own channel, which is how playback finds the calls that led to it.
         endpoint, channel = self._endpoints[model], str(self._seat.index)
         return Request(channel, endpoint, messages, 0, _unread, None, model, keywords)
