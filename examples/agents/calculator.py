@@ -2,6 +2,9 @@
 
 import json
 from itertools import combinations
+from typing import Any
+
+from gin_eval import Turn
 
 RANKS = "A23456789TJQK"
 CARDS = {"type": "array", "items": {"type": "string"}, "description": "Such as Ah, Tc or 7s."}
@@ -16,7 +19,7 @@ TOOL = {
 ROUNDS_OF_TOOLS = 3
 
 
-async def decide(turn):
+async def decide(turn: Turn) -> Any:
     messages = turn.messages
     for _ in range(ROUNDS_OF_TOOLS):
         reply = await turn.ask("main", messages, tools=[TOOL])
@@ -30,7 +33,7 @@ async def decide(turn):
     return reply.text
 
 
-def calculate(view, arguments):
+def calculate(view: dict[str, Any], arguments: str) -> str:
     """A bad request is the model's mistake, so it gets an answer and does not crash the agent."""
     try:
         asked = json.loads(arguments)
@@ -43,7 +46,7 @@ def calculate(view, arguments):
     return str(deadwood(hand - discarded))
 
 
-def deadwood(hand):
+def deadwood(hand: set[str]) -> int:
     least = sum(min(RANKS.index(card[0]) + 1, 10) for card in hand)
     for size in (3, 4, 5):  # A longer run is two shorter ones.
         for cards in combinations(hand, size):
@@ -52,7 +55,7 @@ def deadwood(hand):
     return least
 
 
-def is_meld(cards):
+def is_meld(cards: tuple[str, ...]) -> bool:
     ranks = [RANKS.index(card[0]) for card in cards]
     one_suit = len({card[1] for card in cards}) == 1
     return len(set(ranks)) == 1 or (one_suit and max(ranks) - min(ranks) == len(cards) - 1)

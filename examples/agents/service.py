@@ -4,10 +4,13 @@ The service answers {"action": ..., "memory": {...}, "cost_usd": 0.002}. Only `a
 """
 
 import json
+from typing import Any
 from urllib.request import Request, urlopen
 
+from gin_eval import Turn
 
-def decide(turn):
+
+def decide(turn: Turn) -> Any:
     body = {
         "view": turn.view,
         "legal_actions": turn.legal_actions,

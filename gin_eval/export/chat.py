@@ -12,11 +12,10 @@ from gin_eval.cassettes.calls import TIMED_OUT
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.files import replacing
 from gin_eval.common.settings import unknown
-from gin_eval.engine.record import prompts_file
+from gin_eval.engine.record import saved_prompts
 from gin_eval.games.protocol import Action, Forfeit, View
 from gin_eval.games.registry import game_type
 from gin_eval.players.conversation import Conversation
-from gin_eval.players.prompts import Prompts, built_in_prompts
 from gin_eval.results.records import GameRecord
 from gin_eval.results.saved_run import Line, SavedRun, reading
 
@@ -115,7 +114,12 @@ def _examples(
     run: SavedRun, record: GameRecord, wanted: Selection, left_out: Counter[str]
 ) -> Iterator[dict[str, object]]:
     game, seats = record.conditions.set_up(record.game), wanted.seats(record)
-    prompts = _prompts(run, record.game, record.conditions.prompts)
+    prompts = {}
+    for seat in seats:
+        player = record.seats[seat]
+        # Another package's player may mean something else by `prompts`.
+        settings = player.settings if player.type in ("llm", "agent") else {}
+        prompts[seat] = saved_prompts(run.folder, record.game, record.conditions.prompts, settings)
     with reading(run.folder / record.moves_file):
         for line, view in _with_views(record, run.moves(record)):
             if line["seat"] not in seats:
@@ -126,7 +130,8 @@ def _examples(
             # As it is listed in the prompt, whatever order of keys a reply had.
             action = view.legal_actions[view.legal_actions.index(line["action"])]
             answer = {"role": "assistant", "content": json.dumps(action)}
-            yield {"messages": [*Conversation(game, prompts, view).messages, answer]}
+            sent = Conversation(game, prompts[line["seat"]], view).messages
+            yield {"messages": [*sent, answer]}
 
 
 def _with_views(record: GameRecord, lines: list[Line]) -> Iterator[tuple[Line, View]]:
@@ -147,13 +152,3 @@ def _with_views(record: GameRecord, lines: list[Line]) -> Iterator[tuple[Line, V
 def _forfeit(line: Line) -> Forfeit:
     timed_out = any(last["failure"] == TIMED_OUT.failure for last in line["attempts"][-1:])
     return Forfeit.TIMEOUT if timed_out else Forfeit.ERROR
-
-
-def _prompts(run: SavedRun, game: str, label: str) -> Prompts:
-    if label.startswith("v"):
-        return built_in_prompts(game_type(game), int(label[1:]))
-    with reading(path := run.folder / prompts_file(label)):
-        prompts = built_in_prompts(game_type(game)).replacing(json.loads(path.read_bytes()))
-        if prompts.label != label:
-            raise ValueError("it was changed")
-    return prompts

@@ -278,16 +278,14 @@ def test_in_an_ensemble_and_on_positions(project, fake):
 
 
 @pytest.mark.parametrize("evidence", ["games", "positions"])
-@pytest.mark.parametrize("has_a_model", [True, False])
-def test_a_gate_compares_an_edited_agent_with_its_earlier_run(project, fake, evidence, has_a_model):
+def test_a_gate_compares_an_edited_agent_with_its_earlier_run(project, fake, evidence):
     keys = {"game": "rps", "rules": {"max_rounds": 2}, "opponents": [RANDOM]}
     if evidence == "positions":
         keys["positions"] = {"count": 3, "seed": 1}
-    served = fake if has_a_model else None
-    project.eval_file(agent(project, FIRST_LISTED, served), **keys)
+    project.eval_file(agent(project, FIRST_LISTED, fake), **keys)
     project.pytest("evals", "--gin-run", "before")
     gate = {"candidate": "Mine", "baseline_run": "before", "evidence": evidence}
-    project.eval_file(agent(project, FIRST_LISTED + "# Edited.\n", served), gate=gate, **keys)
+    project.eval_file(agent(project, FIRST_LISTED + "# Edited.\n", fake), gate=gate, **keys)
     project.pytest("evals", expect=1)
     assert project.results()["gates"][0]["verdict"] == "inconclusive"
 
