@@ -1,73 +1,111 @@
-"""`gin-eval compare`: whether a model changed between two runs."""
+"""`gin-eval compare`: whether a model changed between two runs or revisions."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Argument
 
-from gin_eval.cassettes.store import DEFAULT_RUN
-from gin_eval.cli.common import Reports, say
+from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
+from gin_eval.cli.common import Cassettes, Reports, from_here, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.engine.record import saved_prompts
+from gin_eval.history.recordings import games_of_revision, reports_of
 from gin_eval.players.prompts import PARTS, changed_lines
 from gin_eval.report import wording
+from gin_eval.results.records import GameRecord
 from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE, read_games
 from gin_eval.stats import comparison
 from gin_eval.stats.comparison import Change, Comparison, Part, Twin, changed_settings
 from gin_eval.stats.evidence import MeasuredShare
 
-Source = Annotated[str, Argument(help="A run's name, a folder of reports, or a games.jsonl.")]
+Source = Annotated[
+    str,
+    Argument(help="A run's name, a revision, RUN@REVISION, a folder of reports, or a games.jsonl."),
+]
 
 CAUTION = (
     "No evidence of change does not mean unchanged: any change in its interval fits the games."
 )
 
 
-def compare(a: Source, b: Source, reports: Reports = Path("reports")) -> None:
-    """Set two runs side by side, paired by seed, and say whether each model changed."""
-    files = _find(a, reports), _find(b, reports)
-    if files[0].samefile(files[1]):
-        raise GinEvalError(f"{a} and {b} are both {files[0]}. Name two different runs.")
-    found = comparison.compare(*map(read_games, files))
+class Side(NamedTuple):
+    games: list[GameRecord]
+    origin: str
+    """Equal if two names stand for the same games."""
+    reports: Path
+    """The folder that keeps its prompts."""
+    models: Set[str] = frozenset()
+    """For a revision, the ids of the models that have it."""
+
+
+def compare(
+    a: Source,
+    b: Source,
+    cassettes: Cassettes = Path("cassettes"),
+    reports: Reports = Path("reports"),
+) -> None:
+    """Set two runs or revisions side by side, paired by seed, and say if each model changed."""
+    old, new = (_saved(name, reports) or _revision(name, cassettes, reports) for name in (a, b))
+    if old.origin == new.origin:
+        raise GinEvalError(f"{a} and {b} are both {old.origin}. Name two different ones.")
+    # A model that has neither revision is in these games only as an opponent.
+    found = comparison.compare(
+        old.games, new.games, old.models & new.models or old.models | new.models
+    )
     if not found.changes:
         raise GinEvalError(
-            f"No game in {files[0]} pairs with one in {files[1]}. Games pair when the game, rules, "
-            "history level, seed and both players' ids are equal: run the same eval file "
-            "under each name."
+            f"No game in {old.origin} pairs with one in {new.origin}. Games pair when the game, "
+            "rules, history level, seed and both players' ids are equal: run the same eval file "
+            "for each. `gin-eval history` also compares positions, and games that do not pair."
         )
-    for line in comparison_lines(found, (a, b), (files[0].parent, files[1].parent)):
+    for line in comparison_lines(found, (a, b), (old.reports, new.reports)):
         say(line)
 
 
-def _find(source: str, reports: Path) -> Path:
-    named = (reports if source == DEFAULT_RUN else reports / source) / GAMES_FILE
-    for path in (named, Path(source) / GAMES_FILE, Path(source)):
+def _saved(name: str, reports: Path) -> Side | None:
+    for path in (reports_of(reports, name) / GAMES_FILE, Path(name) / GAMES_FILE, Path(name)):
         if path.is_file():
-            return path
-    raise GinEvalError(
-        f"No report for {source}: there is no {named}, nor a file or a folder of reports of that "
-        "name. To write a recorded run's report: pytest evals --gin-offline --gin-run NAME"
-    )
+            return Side(read_games(path), str(from_here(path.resolve())), path.parent)
+    return None
+
+
+def _revision(name: str, cassettes: Path, reports: Path) -> Side:
+    """From the cassettes, since a later revision overwrites the report."""
+    run, at, revision = name.partition("@")
+    if not at or run not in CassetteStore(cassettes, DEFAULT_RUN).runs():
+        run, revision = DEFAULT_RUN, name
+    store, folder = CassetteStore(cassettes, run), reports_of(reports, run)
+    stored, models = games_of_revision(store, revision or None, folder)
+    for reason, count in stored.skipped.items():
+        say(f"Left out of {name}: {wording.counted(count, 'recording')} {reason}.")
+    if not stored.games:
+        raise GinEvalError(
+            f"No report for {name}: there is no {reports_of(reports, name) / GAMES_FILE}, nor a "
+            f"file or a folder of that name, nor a game of such a revision in {store.folder}. "
+            "To write a recorded run's report: pytest evals --gin-offline --gin-run NAME. "
+            "`gin-eval history` shows the revisions."
+        )
+    return Side(stored.games, f"{run}@{revision}", folder, models)
 
 
 def comparison_lines(
     found: Comparison, runs: tuple[str, str], folders: tuple[Path, Path] = (Path(), Path())
 ) -> Iterator[str]:
     """`folders` are those of the two runs' reports, which keep the prompts."""
-    yield f"A is {runs[0]}, and B is {runs[1]}. Games are paired by seed, seat and opponent."
+    yield f"From {runs[0]} to {runs[1]}, with games paired by seed, seat and opponent."
     if any(found.unpaired):
         first, second = (wording.counted(count, "game") for count in found.unpaired)
-        yield f"Left out, with no counterpart: {first} of A and {second} of B."
+        yield f"Left out, with no counterpart: {first} of {runs[0]} and {second} of {runs[1]}."
     names = _prompt_names(folders[1])
     tested = list(zip(found.changes, found.holm_p_values, strict=True))
     for change, p_value in tested:
         yield ""
-        yield _finding(change, p_value, names)
-        yield from (f"  {line}" for line in _details(change, p_value))
-        yield from (f"  {line}" for line in _changed_prompts(change.twins[0], folders))
+        yield _finding(change, p_value, runs[1], names)
+        yield from (f"  {line}" for line in _details(change, p_value, runs))
+        yield from (f"  {line}" for line in _changed_prompts(change.twins[0], runs, folders))
     if not all(change.evidence.shows_a_gap(p_value) for change, p_value in tested):
         yield from ("", CAUTION)
 
@@ -79,14 +117,13 @@ def _prompt_names(folder: Path) -> dict[str, str]:
     return {}
 
 
-def _finding(change: Change, p_value: float, prompt_names: Mapping[str, str]) -> str:
+def _finding(change: Change, p_value: float, later: str, prompt_names: Mapping[str, str]) -> str:
     latest = change.twins[0][1]
     name = wording.labelled(latest.name, any(p.seat.fake for twin in change.twins for p in twin))
     finding = "no evidence of change"
     if change.evidence.shows_a_gap(p_value):
-        finding = (
-            f"changed, and did {'better' if change.evidence.chosen.score > 0.5 else 'worse'} in B"
-        )
+        direction = "better" if change.evidence.chosen.score > 0.5 else "worse"
+        finding = f"changed, and did {direction} in {later}"
     conditions = latest.game.conditions
     if conditions.prompts.startswith("custom-"):
         called = prompt_names.get(conditions.prompts, "your own")
@@ -94,10 +131,10 @@ def _finding(change: Change, p_value: float, prompt_names: Mapping[str, str]) ->
     return f"{name} ({latest.game.game}, {wording.differences(conditions)}): {finding}."
 
 
-def _details(change: Change, p_value: float) -> Iterator[str]:
+def _details(change: Change, p_value: float, runs: tuple[str, str]) -> Iterator[str]:
     evidence, twins = change.evidence, change.twins
     sides = list(zip(*twins, strict=True))
-    for label, parts in zip("AB", sides, strict=True):
+    for label, parts in zip(runs, sides, strict=True):
         yield f"{label}: {_side(parts)}"
     yield f"Change in share: {_difference(evidence.raw)}"
     if evidence.adjusted:
@@ -125,7 +162,9 @@ def _details(change: Change, p_value: float) -> Iterator[str]:
         yield "Both runs hold the same replies."
 
 
-def _changed_prompts(twin: Twin, folders: tuple[Path, Path]) -> Iterator[str]:
+def _changed_prompts(
+    twin: Twin, runs: tuple[str, str], folders: tuple[Path, Path]
+) -> Iterator[str]:
     old, new = ((part.game.conditions.prompts, part.seat.settings.get("prompts")) for part in twin)
     if old == new or twin[0].seat.is_bot:
         return
@@ -138,7 +177,7 @@ def _changed_prompts(twin: Twin, folders: tuple[Path, Path]) -> Iterator[str]:
             yield f"The prompt changed, but {folder / 'prompts'} lacks the text to show how."
             return
     if lines := changed_lines(*texts):
-        yield "The prompt changed, from A (-) to B (+):"
+        yield f"The prompt changed, from {runs[0]} (-) to {runs[1]} (+):"
         yield from (f"  {line}" for line in lines)
 
 

@@ -31,6 +31,8 @@ class RunSummary(BaseModel, frozen=True):
     cases_counted: int
     left_out: list[LeftOut] = []
     warnings: list[str] = []
+    revisions: list[str] = []
+    """For each model whose earlier revision is recorded, a sentence on how the two compare."""
 
     @property
     def partial(self) -> bool:

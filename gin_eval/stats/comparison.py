@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -69,8 +69,13 @@ class Comparison(NamedTuple):
     """How many games of each run have no twin in the other."""
 
 
-def compare(first: Iterable[GameRecord], second: Iterable[GameRecord]) -> Comparison:
-    """Players are matched by id. Bots as they were are left out, unless nobody else played."""
+def compare(
+    first: Iterable[GameRecord], second: Iterable[GameRecord], only: Set[str] = frozenset()
+) -> Comparison:
+    """Players are matched by id. Bots as they were are left out, unless nobody else played.
+
+    With `only`, no players but those with these ids are tested.
+    """
     runs = in_stable_order(first), in_stable_order(second)
     before, after = map(_parts, runs)
     twins: dict[tuple[str, ...], list[Twin]] = defaultdict(list)
@@ -81,7 +86,9 @@ def compare(first: Iterable[GameRecord], second: Iterable[GameRecord]) -> Compar
             twins[(*key[:2], *prompts, key[2])].append((old, new))
     players = [twins[key] for key in sorted(twins)]
     of_interest = [each for each in players if _could_change(each)] or players
-    changes = [_change(each) for each in of_interest]
+    if only:
+        of_interest = [each for each in players if each[0][0].seat.id in only]
+    changes = [change_of(each) for each in of_interest]
     # Each game is in two twins, one for each seat.
     paired = sum(map(len, players)) // 2
     return Comparison(
@@ -95,11 +102,16 @@ def changed_settings(twins: Sequence[Twin]) -> list[tuple[str, str, str]]:
     """Each setting that differs, with its two values."""
     found = set()
     for twin in twins:
-        old, new = (dict(_flat(part.seat.settings)) for part in twin)
+        old, new = (flat_settings(part.seat.settings) for part in twin)
         for key in old | new:
             if old.get(key) != new.get(key):
                 found.add((key, old.get(key, "not set"), new.get(key, "not set")))
     return sorted(found)
+
+
+def flat_settings(settings: Mapping[str, Any]) -> dict[str, str]:
+    """Each value as JSON, by a key such as `llm_config.temperature`."""
+    return dict(_flat(settings))
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -136,7 +148,8 @@ def _could_change(twins: Sequence[Twin]) -> bool:
     return any(not old.seat.is_bot or old.seat.settings != new.seat.settings for old, new in twins)
 
 
-def _change(twins: Sequence[Twin]) -> Change:
+def change_of(twins: Sequence[Twin]) -> Change:
+    """Of one player, with exact repeats left out."""
     pairs: dict[tuple[str, int], list[GameRecord]] = defaultdict(list)
     for old, new in twins:
         pairs[old.opponent.seat.id, old.game.seed] += [old.game, new.game]

@@ -25,12 +25,12 @@ def test_a_model_that_got_worse(compared):
     before = matchup_records("M", "Bot", "WW " * 12, seats=model(), played_at="2026-03-01T00:00Z")
     after = matchup_records("M", "Bot", "WL LL " * 5, seats=model(0.5, "m-2"))
     text = compared(before, after)
-    assert re.search(r"M \(darts.*worse in B", text)
-    assert re.search(r"A: .*100\.0%.*2026-03-01.*m-1", text)
+    assert re.search(r"M \(darts.*worse in june", text)
+    assert re.search(r"default: .*100\.0%.*2026-03-01.*m-1", text)
     assert "Change in share: -75.0 points" in text
     assert "llm_config.temperature, from 1 to 0.5" in text
     assert "different model" in text
-    assert "4 games of A and 0 games of B" in text
+    assert "4 games of default and 0 games of june" in text
     assert "Bot (" not in text
 
 
@@ -46,7 +46,7 @@ def test_luck_is_taken_out_of_the_difference(compared):
     before = lucky_records("M", "Bot", [(1, 0.5), (0, 0.4)] * 6, seats=model())
     after = lucky_records("M", "Bot", [(0, 0.6), (1, 0.7)] * 6, seats=model())
     text = compared(before, after)
-    assert "did better in B" in text
+    assert "did better in june" in text
     assert "With luck taken out: +20.0 points" in text
 
 

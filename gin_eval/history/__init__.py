@@ -1,0 +1,1 @@
+"""How models changed over their runs and revisions, and a folder to publish."""
