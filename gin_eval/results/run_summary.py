@@ -21,12 +21,21 @@ class RunSummary(BaseModel, frozen=True):
     whole_command: str
     """The command that gives the whole study."""
     replay_command: str
-    """The command that reproduces it offline."""
+    """The command that reproduces these results offline, even if they are partial."""
+    continue_command: str | None = None
+    """The one command that goes on with a partial run. It keeps the run's --gin-budget."""
     new_spending_usd: float | None = 0.0
     """None when a call was made at an unknown price."""
     games_replayed: int = 0
     games_live: int = 0
     """Games with at least one new call. Games between bots count as neither."""
+    positions_replayed: int = 0
+    positions_live: int = 0
+    """Answers that were bought in this run. Those of bots count as neither."""
+    missing_players: list[str] = []
+    """Planned players with no counted game or answer."""
+    unplayed_matchups: int = 0
+    """Planned matchups with no counted game."""
     cases_in_study: int
     cases_counted: int
     left_out: list[LeftOut] = []
