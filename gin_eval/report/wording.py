@@ -40,6 +40,13 @@ def elo(rating: float) -> str:
     return f"{rating:.0f}"
 
 
+def points(loss: float | None) -> str:
+    """Only no loss at all is 0.00."""
+    if loss is None:
+        return "n/a"
+    return f"{loss:.1g}" if 0.0001 <= abs(loss) < 0.005 else f"{loss:,.2f}"
+
+
 def duration(milliseconds: float) -> str:
     return f"{milliseconds:.0f} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
 

@@ -1,0 +1,180 @@
+"""What may be claimed from some results. Every verdict on the page and in the terminal asks here.
+
+The rule has three parts. A player with few games is not placed. An order is stated as a fact only
+if it is settled. A partial run speaks of the players that it has, and recommends none.
+"""
+
+from collections.abc import Sequence
+
+from gin_eval.report import wording
+from gin_eval.results.models import Leaderboard, Row
+from gin_eval.results.positions import PositionsResult, PositionsRow
+from gin_eval.results.records import Conditions
+from gin_eval.results.run_summary import RunSummary
+
+LEAST_GAMES = 10
+"""Fewer cannot settle a matchup even if one player wins them all."""
+NAMES_SHOWN = 3
+
+
+def name(row: Row | PositionsRow) -> str:
+    return wording.labelled(row.name, row.fake)
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    """As in a sentence. A long list gives its first names and a count."""
+    if len(names) > NAMES_SHOWN + 1:
+        names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {last} {names[-1]}"
+
+
+def board_title(board: Leaderboard | PositionsResult) -> str:
+    """It holds all that keeps two boards apart, so no two of a run have the same."""
+    title, details = board.title, []
+    if isinstance(board, PositionsResult):
+        title += " positions"
+        if board.seed != 1:
+            details.append(f"seed {board.seed}")
+    if board.conditions != Conditions():
+        details.append(wording.differences(board.conditions).removeprefix("standard rules, "))
+    return f"{title} ({', '.join(details)})" if details else title
+
+
+def is_placed(row: Row) -> bool:
+    return row.games >= LEAST_GAMES and not row.provisional
+
+
+def leader(board: Leaderboard, run: RunSummary) -> Row | None:
+    """The player that is shown to be the best of a whole study, if there is one."""
+    top = board.rows[0]
+    if run.partial or len(wording.groups(board)) > 1 or not all(map(is_placed, board.rows)):
+        return None
+    return top if top.rank == (1, 1) else None
+
+
+def missing(run: RunSummary) -> str | None:
+    """Who was planned and has no result."""
+    return "Some results are missing." if run.partial else None
+
+
+def headline(board: Leaderboard, run: RunSummary, *, name_missing: bool = True) -> str:
+    """Turn `name_missing` off where `missing` already stands above several boards."""
+    groups = wording.groups(board)
+    if len(groups) > 1:
+        return f"No game connects these {len(groups)} groups of players, so each is ranked alone."
+    placed = [row for row in board.rows if is_placed(row)]
+    unplaced = [name(row) for row in board.rows if not is_placed(row)]
+    if len(placed) < 2:
+        return _for_run("There are too few games to name a leader.", run, name_missing)
+    sentence = _first_of(placed, _field(len(placed), run.partial or bool(unplaced)))
+    if unplaced:
+        verb = "has" if len(unplaced) == 1 else "have"
+        sentence += f" {listed(unplaced)} {verb} too few games to be placed."
+    return _for_run(sentence, run, name_missing)
+
+
+def _field(count: int, is_incomplete: bool) -> str:
+    return f" of {count} players so far" if is_incomplete else ""
+
+
+def _for_run(sentence: str, run: RunSummary, name_missing: bool) -> str:
+    absent = missing(run) if name_missing else None
+    return f"{absent} {sentence}" if absent else sentence
+
+
+def _first_of(placed: Sequence[Row], field: str) -> str:
+    top, *others = placed
+    rivals = [name(row) for row in others if row.name not in top.better_than]
+    if not rivals:
+        return f"{name(top)} ranks first{field}, by a lead that is unlikely to be chance."
+    if top.anchored_rating == others[0].anchored_rating:
+        return "No player is ahead: the highest rating is shared."
+    who = listed(rivals, "or")
+    return f"{name(top)} is rated highest{field}, but is not shown to be better than {who}."
+
+
+def positions_headline(
+    result: PositionsResult, run: RunSummary, *, name_missing: bool = True
+) -> str:
+    return _for_run(_least_loss(result, run), run, name_missing)
+
+
+def _least_loss(result: PositionsResult, run: RunSummary) -> str:
+    top, *others = result.rows
+    if top.loss is None or top.loss_interval is None:
+        return "Too few positions were answered to give a verdict."
+    if not others:
+        return (
+            f"{name(top)} loses about {wording.points(top.loss)} points a decision, "
+            f"where random moves lose {wording.points(result.chance_loss)}."
+        )
+    beaten: set[str] = set()
+    for difference in result.differences:
+        if difference.better == top.name:
+            beaten.update(difference.players)
+    rivals = [name(row) for row in others if row.name not in beaten]
+    fewest = f"the fewest points{_field(len(result.rows), run.partial)}"
+    if not rivals:
+        return f"{name(top)} loses {fewest}, by a lead that is unlikely to be chance."
+    if top.loss == others[0].loss:
+        return "No player is ahead: the lowest loss is shared."
+    return f"{name(top)} lost {fewest}, but is not shown to be better than {listed(rivals, 'or')}."
+
+
+def choice(board: Leaderboard, run: RunSummary) -> str | None:
+    """The price of the highest-rated model, and how the cheaper ones did."""
+    models = _candidates(board, run)
+    if len(models) < 2 or models[0].anchored_rating == models[1].anchored_rating:
+        return None
+    top, *others = models
+    if top.cost_per_game_usd is None:
+        return f"The highest-rated model, {name(top)}, has no known price."
+    lead = f"The highest-rated model, {name(top)}, costs {_price(top)}."
+    cheaper = []
+    for row in others:
+        # An unknown price is never taken for a low one.
+        if row.cost_per_game_usd is not None and row.cost_per_game_usd < top.cost_per_game_usd:
+            cheaper.append(row)
+    if not cheaper:
+        return lead
+    rivals = [row for row in cheaper if row.name not in top.better_than]
+    if not rivals:
+        return f"{lead} Each model known to be cheaper is shown to be weaker."
+    rival = rivals[0]
+    return (
+        f"{lead} {name(rival)} costs {_price(rival)} and {_record(board, rival, top)}; "
+        "their order is not settled."
+    )
+
+
+def best_value(board: Leaderboard, run: RunSummary) -> set[str]:
+    """The models that no other beats or equals in both rating and price, but for exact ties."""
+    priced = {}
+    for row in _candidates(board, run):
+        if row.cost_per_game_usd is not None and row.anchored_rating is not None:
+            priced[row.name] = (round(row.anchored_rating), row.cost_per_game_usd)
+    best = set()
+    for player, (rating, cost) in priced.items():
+        as_good = {each for each in priced.values() if each[0] >= rating and each[1] <= cost}
+        if len(as_good) == 1:
+            best.add(player)
+    return best
+
+
+def _candidates(board: Leaderboard, run: RunSummary) -> list[Row]:
+    """The models among which one may be recommended."""
+    if run.partial or len(wording.groups(board)) > 1:
+        return []
+    return [row for row in board.rows if row.is_model and is_placed(row)]
+
+
+def _price(row: Row) -> str:
+    return f"{wording.dollars(row.cost_per_game_usd)} a game"
+
+
+def _record(board: Leaderboard, row: Row, against: Row) -> str:
+    for matchup in board.matchups:
+        if set(matchup.players) == {row.name, against.name}:
+            lost = matchup.losses if matchup.players[0] == row.name else matchup.wins
+            return f"lost {lost:,} of their {wording.counted(matchup.games, 'game')}"
+    return f"lost {row.losses:,} of its {wording.counted(row.games, 'game')} against others"
