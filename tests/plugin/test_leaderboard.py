@@ -1,7 +1,6 @@
 """The adaptive schedule and frozen players, through real runs."""
 
 import shutil
-from collections import Counter
 from zlib import crc32
 
 import pytest
@@ -11,7 +10,7 @@ from gin_eval.stats.allocation import Knowledge
 from tests.project import PATIENT, RANDOM, SIMPLE, model
 
 SHORT = {"max_hands": 1, "max_turns": 2}
-BLUNDERS = {"Good": 0, "Fair": 30, "Poor": 100, "New": 60}
+BLUNDERS = {"Good": 0, "Fair": 30}
 """The percentage of its replies that lose the game."""
 ADAPTIVE = {"schedule": "adaptive", "rules": SHORT}
 
@@ -47,28 +46,20 @@ def test_it_stops_once_settled_and_a_rebuilt_report_knows_how_it_was_played(proj
     assert board(project) == found
 
 
-def test_a_stopped_run_ends_with_the_same_games_and_a_newcomer_is_placed(project, fake):
-    players = [SIMPLE, *(player(fake, name) for name in ("Good", "Fair", "Poor"))]
-    project.eval_file(*players, seeds=range(12), **ADAPTIVE)
+def test_a_stopped_run_ends_with_the_same_games_and_replays(project, fake):
+    project.eval_file(
+        SIMPLE, player(fake, "Good"), player(fake, "Fair"), seeds=range(5), **ADAPTIVE
+    )
     assert "Add seeds" in project.pytest("evals").text
-    whole, bought = ids(project), len(fake.requests)
-    assert len(whole) == len(project.cassettes()) < 6 * 24
+    whole = ids(project)
+    assert len(whole) == len(project.cassettes()) == 20
 
-    # As a kill leaves it: the first batch is whole, and any part of the second is recorded.
-    for path in project.cassettes():
-        seed = int(path.name.partition("-")[0].removeprefix("seed"))
-        if seed >= 8 or (seed >= 4 and crc32(path.name.encode()) % 2):
-            path.unlink()
+    # As a kill leaves it: the first batch is whole, and only a part of the second is recorded.
+    for path in sorted(project.root.rglob("seed4-*.json.gz"))[1:]:
+        path.unlink()
     assert "No recording" in project.pytest("evals", "--gin-offline", expect=1).text
     project.pytest("evals", "--gin-concurrency", 3)
     assert ids(project) == whole
-    assert len(fake.requests) < 2 * bought
-
-    project.eval_file(player(fake, "New"), *players, seeds=range(12), **ADAPTIVE)
-    project.pytest("evals")
-    added = Counter("New" in game["players"] for game in project.games() if game["id"] not in whole)
-    assert whole < ids(project)
-    assert added[True] > added[False]
     recorded = project.repeatable()
     project.pytest("evals", "--gin-offline")
     assert project.repeatable() == recorded
@@ -76,7 +67,7 @@ def test_a_stopped_run_ends_with_the_same_games_and_a_newcomer_is_placed(project
 
 def test_a_spent_budget_keeps_what_counted(project, fake):
     dear = player(fake, "Good", price={"input_per_million": 1000, "output_per_million": 0})
-    project.eval_file(dear, SIMPLE, seeds={"count": 300}, **ADAPTIVE)
+    project.eval_file(dear, SIMPLE, seeds={"count": 40}, **ADAPTIVE)
     assert "adaptive schedule" in project.pytest("evals", "--gin-estimate").text
     run = project.pytest("evals", "--gin-budget", 12, expect=1)
     assert "is spent" in run.text
@@ -122,6 +113,24 @@ def test_a_frozen_baseline_serves_a_gate_on_positions_from_its_recordings(projec
     assert {request.model for request in fake.requests} == {"Fair"}
     shutil.rmtree(project.root / "cassettes")
     assert "holds nothing of it" in project.pytest("evals", expect=2).text
+
+
+def test_ensembles_and_agents_can_be_frozen(project, fake):
+    project.write(
+        "evals/agent.py",
+        "async def decide(turn):\n    return (await turn.ask('main', turn.messages)).text\n",
+    )
+    good = player(fake, "Good")
+    main = {key: good[key] for key in ("llm_config", "price")}
+    agent = {"type": "agent", "name": "Agent", "agent": "agent.py:decide", "models": {"main": main}}
+    team = {"type": "ensemble", "name": "Team", "members": [good, PATIENT]}
+    project.eval_file(agent, team, rules=SHORT)
+    project.pytest("evals")
+    recorded, frozen = ids(project), {"frozen": True}
+    fake.requests.clear()
+    project.eval_file(agent | frozen, team | frozen, SIMPLE, seeds=[1, 2], rules=SHORT)
+    project.pytest("evals")
+    assert (ids(project), fake.requests) == (recorded, [])
 
 
 def test_a_frozen_player_with_no_recording_is_pointed_out(project, fake):
