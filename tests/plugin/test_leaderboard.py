@@ -67,7 +67,7 @@ def test_a_stopped_run_ends_with_the_same_games_and_replays(project, fake):
 
 def test_a_spent_budget_keeps_what_counted(project, fake):
     dear = player(fake, "Good", price={"input_per_million": 1000, "output_per_million": 0})
-    project.eval_file(dear, SIMPLE, seeds={"count": 40}, **ADAPTIVE)
+    project.eval_file(dear, SIMPLE, seeds={"count": 110}, **ADAPTIVE)
     assert "adaptive schedule" in project.pytest("evals", "--gin-estimate").text
     run = project.pytest("evals", "--gin-budget", 12, expect=1)
     assert "is spent" in run.text
