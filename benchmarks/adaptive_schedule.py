@@ -104,7 +104,7 @@ def play_adaptively(world, seeds=SEEDS, resolution=RESOLUTION, joins=None):
 
 
 def round_robin(world, seeds):
-    return SeedTable(world.scores(dict.fromkeys(world.wins, list(range(seeds)))))
+    return SeedTable(world.scores(dict.fromkeys(world.wins, range(seeds))))
 
 
 def seeds_for_four_in_five(worlds):
