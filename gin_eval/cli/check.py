@@ -58,6 +58,8 @@ def check(evals: Evals = None, call: Call = False) -> None:
 
 def _contents(file: EvalFile) -> str:
     parts = [counted(len(file.cases), "case")] if file.cases else []
+    if file.adaptive:
+        parts.append(f"an adaptive schedule on up to {counted(len(file.seeds), 'seed')}")
     if file.position_cases:
         blocks = [case.block for case in file.position_cases]
         count = max(block.first + block.count for block in blocks)

@@ -55,6 +55,8 @@ def play(
         people = people_in(file)
         name = people[0].id if len(people) == 1 else getpass.getuser()
     person, rival = find_person(study, name), _find_rival(file, against)
+    if rival.spec.frozen:
+        raise GinEvalError(f"{rival.spec.name} is frozen, so it plays no new game.")
     if budget is not None and not math.isfinite(budget):
         raise BadParameter("write a number of dollars, such as 0.50", param_hint="--budget")
     plan = _next_game(file, rival, person, store, seed)
@@ -83,7 +85,7 @@ def _result(played: PlayedGame, seat: int) -> str:
 def _report_command(file: EvalFile, person: PlayerSpec, store: CassetteStore) -> str:
     """One that spends nothing, and does not fail on the file's unplayed games."""
     words = ["pytest", file.label, "--gin-offline"]
-    if file.gate or not all(case.is_recorded(store) for case in file.cases):
+    if file.gate or file.adaptive or not all(case.is_recorded(store) for case in file.cases):
         words += ["-k", slug(person.id)]
     if store.run != DEFAULT_RUN:
         words.append(f"--gin-run={store.run}")

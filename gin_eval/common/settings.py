@@ -54,6 +54,8 @@ _PLAIN_WORDS = {
 
 def _misplaced(key: object, valid: dict[str, FieldInfo]) -> str | None:
     """A message for a key that is spelt right, but belongs one level further in."""
+    if f"{key}s" in valid:  # `seed` is far more often a slip for `seeds` than a misplaced key.
+        return None
     for name, field in valid.items():
         if get_origin(field.annotation) is list:
             continue

@@ -42,7 +42,8 @@ def _schema() -> Schema:
         shared[key] = model["properties"][key]
     # Any of these may come, wholly or in part, from `defaults`.
     model["required"].remove("llm_config")
-    del definitions["LlmConfig"]["required"], definitions["Price"]["required"]
+    for name in ("LlmConfig", "Price", "AgentModel"):
+        del definitions[name]["required"]
 
     file = definitions.pop("FileSchema")
     keys = file["properties"]

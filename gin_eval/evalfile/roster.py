@@ -73,14 +73,20 @@ def _placed(problem: SettingError, player: Place, source: Source) -> SettingErro
 
 
 def _refuse_duplicates(roster: list[Listed]) -> None:
-    for key in ("name", "id"):
-        seen = set()
-        for place, spec in roster:
-            value = getattr(spec, key)
-            if value in seen:
-                message = f"duplicate {key} {value!r}. Even in self-play each side needs its own."
-                raise SettingError(message, *place, key)
-            seen.add(value)
+    for index, (place, spec) in enumerate(roster):
+        for _, other in roster[:index]:
+            if other.name == spec.name or _share_an_id(other, spec):
+                key = "name" if other.name == spec.name else "id"
+                message = f"duplicate {key} {getattr(spec, key)!r}."
+                raise SettingError(
+                    f"{message} Even in self-play each side needs its own.", *place, key
+                )
+
+
+def _share_an_id(one: PlayerSpec, other: PlayerSpec) -> bool:
+    """A frozen revision may keep the id of a later one, since the two never meet."""
+    are_revisions = (one.frozen or other.frozen) and one.identity() != other.identity()
+    return one.id == other.id and not are_revisions
 
 
 class Names:
@@ -88,7 +94,6 @@ class Names:
 
     def __init__(self) -> None:
         self._by_name: dict[str, tuple[PlayerSpec, str]] = {}
-        self._by_id: dict[str, tuple[PlayerSpec, str]] = {}
         self._judge: tuple[JudgeSpec, str] | None = None
 
     def add_judge(self, judge: JudgeSpec, file: str) -> None:
@@ -108,7 +113,7 @@ class Names:
         if changes := differences(other.identity(), spec.identity()):
             message = f"{spec.name!r} is another player in {where}: {'; '.join(changes)}."
             raise SettingError(f"{message} Rename one of them.", *listed.place, "name")
-        other, where = self._by_id.setdefault(spec.id, (spec, file))
-        if other.name != spec.name:
-            message = f"the id {spec.id!r} belongs to {other.name!r} in {where}."
-            raise SettingError(f"{message} Give it one name.", *listed.place, "id")
+        for other, where in self._by_name.values():
+            if other.name != spec.name and _share_an_id(other, spec):
+                message = f"the id {spec.id!r} belongs to {other.name!r} in {where}."
+                raise SettingError(f"{message} Give it one name.", *listed.place, "id")

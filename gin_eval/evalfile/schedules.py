@@ -94,7 +94,7 @@ def read_gate(
     name, settings, (candidate, *others) = _sides(settings, roster)
     if settings.baseline_run:
         others = [listed.spec for listed in roster if listed.is_opponent]
-        if not others or not candidate.endpoints():
+        if not others or not candidate.is_recorded:
             message = "this needs a model as the candidate, and `opponents` for it to play"
             raise SettingError(message, "gate", "baseline_run")
     _check_sides(candidate, others)
@@ -107,7 +107,7 @@ def read_quick_gate(
 ) -> QuickGate:
     name, settings, players = _sides(settings, roster)
     _check_sides(players[0], players[1:])
-    if settings.baseline_run and not players[0].endpoints():
+    if settings.baseline_run and not players[0].is_recorded:
         raise SettingError("this needs a model as the candidate", "gate", "baseline_run")
     if "lookahead" not in settings.model_fields_set:
         settings = settings.model_copy(update={"lookahead": DEFAULT_LOOKAHEAD})

@@ -31,6 +31,7 @@ TEXT_KEYS = frozenset(
         "api_version",
         "organization",
         "user",
+        "anchor",
         "candidate",
         "baseline",
         "baseline_run",

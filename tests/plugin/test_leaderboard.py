@@ -115,6 +115,22 @@ def test_a_frozen_baseline_serves_a_gate_on_positions_from_its_recordings(projec
     assert "holds nothing of it" in project.pytest("evals", expect=2).text
 
 
+def test_two_revisions_that_played_under_one_id_share_a_board(project, fake):
+    may, june = (player(fake, "Good", revision=month) for month in ("may", "june"))
+    for revision in (may, june):
+        project.eval_file(revision, SIMPLE, rules=SHORT, positions={"count": 2})
+        project.pytest("evals")
+    may |= {"name": "Good in May", "id": "Good", "frozen": True}
+    project.eval_file(may, june, SIMPLE, rules=SHORT, positions={"count": 2})
+    project.pytest("evals", "--gin-offline")
+    assert [project.rows()[name]["games"] for name in ("Good", "Good in May")] == [2, 2]
+    assert len(project.results()["positions"][0]["rows"]) == 3
+    assert (
+        "frozen"
+        in project.cli("play", "evals/study.yaml", "--against", "Good in May", expect=1).text
+    )
+
+
 def test_ensembles_and_agents_can_be_frozen(project, fake):
     project.write(
         "evals/agent.py",
