@@ -20,6 +20,13 @@ MAX_SWEPT_VALUES = 20
 DEFAULT_GAME = "gin_rummy"
 DEFAULT_RESOLUTION = 50.0
 OPTIONAL_SECTIONS = ("defaults", "rules", "prompts")
+_GATE_AND_SWEEP = """\
+a gate tests one setting: put `sweep` in another file. To gate a prompt, give it to a player:
+  players:
+    - {type: llm, name: New, llm_config: {model: gpt-5.2}, prompts: {system: new.txt}}
+    - {type: llm, name: Current, llm_config: {model: gpt-5.2}}
+  positions: {count: 4000}
+  gate: {candidate: New, baseline: Current, evidence: positions}"""
 
 # JSON readers keep integers exact up to here.
 Seed = Annotated[int, Field(ge=0, lt=2**53)]
@@ -80,6 +87,8 @@ class Defaults(Settings):
     revision: str | None = None
     reply_format: str | None = None
     explain: bool | None = None
+    memory: str | None = None
+    prompts: dict[str, Any] | None = None
 
 
 class CallSize(Settings):
@@ -232,5 +241,5 @@ class FileSchema(Settings):
         if self.gate and self.opt_in:
             raise SettingError("a gate is never skipped, so its file cannot be `opt_in`", "gate")
         if self.gate and self.sweep:
-            raise SettingError("a gate tests one setting: put `sweep` in another file", "gate")
+            raise SettingError(_GATE_AND_SWEEP, "gate")
         return self

@@ -122,6 +122,15 @@ class Study:
     def gates(self) -> list[Gate | QuickGate]:
         return [file.gate for file in self.files.values() if file.gate]
 
+    def prompt_names(self) -> dict[str, str]:
+        """By the label of each set of a user's own prompts, the files that it was read from."""
+        names: dict[str, str] = {}
+        for file in sorted(self.files.values(), key=lambda file: file.label):
+            for table in file.sweep.tables.values():
+                if table.prompts.is_custom and table.prompts_name:
+                    names.setdefault(table.prompts.label, table.prompts_name)
+        return names
+
     def plans(self) -> list[GamePlan]:
         return [plan for file in self.files.values() for plan in file.plans()]
 
@@ -218,11 +227,13 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
         gate = read_gate(schema.gate, roster, table, schema.seeds, schema.mirror)
         gated_pairings = [{player.name for player in case.players} for case in gate.by_seed[0]]
     swept, adaptive = [], None
+    tables: dict[str, Table] = {}
     seated: dict[tuple[str, str], Seated] = {}
     position_cases: dict[str, BlockCase] = {}
     for variant in variants:
         its_roster = variant.roster(roster)
         its_table = read_table(variant.schema(schema), source) if variant.tag else table
+        tables[variant.tag] = its_table
         for listed in its_roster:
             names.add(listed, source.label)
             seat = Seated(listed.spec, its_table, variant.tag)
@@ -248,7 +259,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
         cases,
         list(position_cases.values()),
         gate,
-        Sweep(roster, swept),
+        Sweep(roster, swept, tables, schema.positions.seed if schema.positions else None),
         schema.opt_in,
         schema.budget_usd,
         schema.seeds or [1],

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -15,7 +15,6 @@ from gin_eval.evalfile.roster import Listed
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.table import prompts_name
 from gin_eval.players.model import ModelSpec
-from gin_eval.results.records import Conditions
 from gin_eval.results.sweeps import SweepCell
 
 _OF_PLAYERS = "temperature"
@@ -93,9 +92,9 @@ def variants_of(schema: FileSchema) -> list[Variant]:
 class Sweep:
     roster: Sequence[Listed]
     cases: Sequence[tuple[Variant, Sequence[Case]]]
-    tables: Mapping[str, Table] = field(default_factory=dict)
+    tables: Mapping[str, Table]
     """By each variant's tag."""
-    positions_seed: int | None = None
+    positions_seed: int | None
 
     def charts(self, store: CassetteStore) -> Iterator[tuple[str, list[SweepCell]]]:
         """For each setting, a line for each player and each value of the other settings."""
@@ -115,8 +114,7 @@ class Sweep:
         for written, played in zip(self.roster, variant.roster(self.roster), strict=True):
             if self._has_a_line(written):
                 line, name = written.spec.name + others, played.spec.name
-                value, table = variant.label(setting), self.tables.get(variant.tag)
-                conditions = table.conditions if table else Conditions()
+                value, conditions = variant.label(setting), self.tables[variant.tag].conditions
                 yield SweepCell(line, value, name, games[name], conditions, self.positions_seed)
 
     def _has_a_line(self, listed: Listed) -> bool:

@@ -136,11 +136,13 @@ def template_doubts(prompts: Prompts, game_names: Collection[str]) -> list[str]:
                 continue
             nearest = get_close_matches(name.lower(), known, n=1)
             hint = (
-                f"Did you mean {{{nearest[0]}}}?" if nearest else "`gin-eval prompts` lists them."
+                f"Did you mean {{{nearest[0]}}}?"
+                if nearest
+                else "`gin-eval prompts` lists the names."
             )
             if name in SHARED_NAMES and name not in known:
                 hint = "It is only for the feedback template."
-            doubts.append(f"the {part} template's {written} is no name that is filled in. {hint}")
+            doubts.append(f"the {part} template's {written} will not be filled in. {hint}")
     if prompts.own and SHARED_NAMES[0] not in prompts.system.names + prompts.turn.names:
         doubts.append(
             "neither the system nor the turn template has {available_actions}, so the legal "

@@ -227,6 +227,8 @@ class Leaderboard(BaseModel, frozen=True):
     game: str
     title: str
     conditions: Conditions
+    prompts_name: str | None = None
+    """The files of the user's own prompts, which `conditions` knows only by a digest."""
     first_recorded: str | None
     last_recorded: str | None
     games: int
@@ -266,3 +268,16 @@ class Results(BaseModel, frozen=True):
     gates: list[GateResult] = []
     sweeps: list[SweepResult] = []
     positions: list[PositionsResult] = []
+    prompt_names: dict[str, str] = {}
+    """From each `custom-` label of a leaderboard or a set of positions to its files' names."""
+
+    def with_prompt_names(self, names: dict[str, str]) -> "Results":
+        boards = []
+        for board in self.leaderboards:
+            boards.append(
+                board.model_copy(update={"prompts_name": names.get(board.conditions.prompts)})
+            )
+        labels = {board.conditions.prompts for board in self.leaderboards}
+        labels |= {each.conditions.prompts for each in self.positions}
+        used = {label: names[label] for label in sorted(labels & names.keys())}
+        return self.model_copy(update={"leaderboards": boards, "prompt_names": used})

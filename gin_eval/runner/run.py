@@ -125,7 +125,7 @@ class Run:
         records, answers = in_stable_order(records), in_set_order(answers)
         for file in self._suite.study.files.values():
             for setting, cells in file.sweep.charts(self._suite.store):
-                if sweep := summarise_sweep(setting, cells, records):
+                if sweep := summarise_sweep(setting, cells, records, answers):
                     sweeps.append(sweep)
         designs = []
         for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
@@ -133,7 +133,7 @@ class Run:
         results = summarise(records, self._summary(records), designs)
         results = results.model_copy(
             update={"gates": gates, "sweeps": sweeps, "positions": summarise_positions(answers)}
-        )
+        ).with_prompt_names(self._suite.study.prompt_names())
         write_results(self._options.own_reports, records, results, answers)
         write_summary(self._options.own_reports, results.gates)
         return results, records

@@ -9,6 +9,9 @@ import pytest
 from gin_eval.fake_provider import Answer
 from gin_eval.fake_provider.play import legal_actions
 from gin_eval.players.prompts import changed_lines
+from gin_eval.results.records import GameRecord, SeatRecord, Versions
+from gin_eval.results.sweeps import SweepCell
+from gin_eval.stats.sweeps import summarise_sweep
 from tests.project import model
 
 ROCK = {"type": "bot", "name": "Rock", "bot": "constant", "options": {"move": "rock"}}
@@ -162,3 +165,97 @@ def test_a_diff_is_short_and_shows_where_a_long_line_changed():
     assert max(map(len, lines)) < 200
     rewritten = changed_lines({"turn": "old\n" * 99}, {"turn": "new\n" * 99})
     assert len(rewritten) <= 13 and {"turn - old", "turn + new"} <= set(rewritten)
+
+
+def test_a_players_prompts_go_over_the_defaults_key_by_key(project, fake):
+    for name in ("default-system", "default-turn", "own-turn"):
+        project.write(f"evals/{name}.txt", f"{name} {{available_actions}}")
+    defaults = {"prompts": {"system": "default-system.txt", "turn": "default-turn.txt"}}
+    project.eval_file(
+        model(fake.url, prompts={"turn": "own-turn.txt"}), ROCK, defaults=defaults, **SHORT
+    )
+    shown = project.cli("prompts", "evals/study.yaml").output
+    assert "default-system" in shown and "own-turn" in shown and "default-turn" not in shown
+
+
+def test_a_sweeps_prompts_are_tested_and_called_by_their_files(project, fake):
+    fake.script = throws
+    # The two paths are alike for longer than a test's name may be.
+    folder = "templates/of/rock-paper-scissors/to-try-out"
+    good, bad = f"{folder}/good.txt", f"{folder}/bad.txt"
+    project.write(f"evals/{good}", "Play well.")
+    project.write(f"evals/{bad}", WORSE)
+    sweep = {"prompts": [{"system": good}, {"system": bad}]}
+    rival = {"type": "bot", "name": "Rival", "bot": "biased", "options": {"move": "rock"}}
+    project.eval_file(
+        model(fake.url),
+        opponents=[rival],
+        seeds=[1, 2],
+        sweep=sweep,
+        positions={"count": 4},
+        game="rps",
+        rules={"max_rounds": 4},
+    )
+    project.pytest("evals")
+
+    results = project.results()
+    assert {board["prompts_name"] for board in results["leaderboards"]} == {good, bad}
+    assert {results["prompt_names"][s["conditions"]["prompts"]] for s in results["positions"]} == {
+        good,
+        bad,
+    }
+    games, positions = results["sweeps"][0]["tests"]
+    assert (games["evidence"], positions["evidence"]) == ("games", "positions")
+    losses = {
+        results["prompt_names"][s["conditions"]["prompts"]]: s["rows"][0]["loss"]
+        for s in results["positions"]
+    }
+    assert positions["difference"] == pytest.approx(losses[bad] - losses[good])
+    assert games["values"] == [good, bad] and games["better"] is None
+
+    project.write(
+        "evals/study.yaml",
+        (project.root / "evals/study.yaml").read_text().replace("seeds:\n- 1\n- 2\n", ""),
+    )
+    project.pytest("evals", "--gin-offline")
+    assert [test["evidence"] for test in project.results()["sweeps"][0]["tests"]] == ["positions"]
+
+
+def test_a_sweep_names_the_better_prompt_only_past_the_correction():
+    def game(value, seed, winner):
+        return GameRecord(
+            id=f"{value}{seed}",
+            game="rps",
+            seed=seed,
+            players=("M", "Bot"),
+            scores=(0, 0),
+            winner=winner,
+            moves_file="",
+            seats=[SeatRecord(id=name, type="llm") for name in ("M", "Bot")],
+            versions=Versions(engine=1, prompt="v1"),
+        )
+
+    def tests(seeds, **winners):
+        cells, records = [], []
+        for value, winner in winners.items():
+            games = [game(value, seed, winner) for seed in range(seeds)]
+            cells.append(SweepCell("M", value, "M", [each.id for each in games]))
+            records += games
+        return summarise_sweep("prompts", cells, records).tests
+
+    (alone,) = tests(10, a="Bot", b="M")
+    assert (alone.better, alone.difference, alone.p_value) == ("b", 1, 2 / 2**10)
+    assert "better with b than with a" in alone.summary
+    among_three = tests(6, a="Bot", b="M", c="M")[0]
+    assert among_three.p_value < 0.05 < among_three.holm_p_value and among_three.better is None
+
+
+def test_a_sweep_with_a_gate_is_shown_the_lines_that_work(project, fake):
+    gate = {"candidate": "Model", "baseline": "Rock"}
+    project.eval_file(
+        model(fake.url), ROCK, gate=gate, sweep={"prompts": [{"version": 1}]}, **SHORT
+    )
+    lines = project.cli("check", expect=1).output.splitlines()[-5:]
+    project.write("evals/study.yaml", "\n".join(lines))
+    project.write("evals/new.txt", "{rules}")
+    assert "a quick gate" in project.cli("check").output
