@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gin_eval.cassettes.calls import TIMED_OUT
 from gin_eval.common.errors import GinEvalError
@@ -16,7 +16,7 @@ from gin_eval.engine.record import saved_prompts
 from gin_eval.games.protocol import Action, Forfeit, View
 from gin_eval.games.registry import game_type
 from gin_eval.players.conversation import Conversation
-from gin_eval.results.records import GameRecord
+from gin_eval.results.records import GameRecord, SeatRecord
 from gin_eval.results.saved_run import Line, SavedRun, reading
 
 TRAIN, VALIDATION = "train", "validation"
@@ -116,22 +116,47 @@ def _examples(
     game, seats = record.conditions.set_up(record.game), wanted.seats(record)
     prompts = {}
     for seat in seats:
-        player = record.seats[seat]
-        # Another package's player may mean something else by `prompts`.
-        settings = player.settings if player.type in ("llm", "agent") else {}
-        prompts[seat] = saved_prompts(run.folder, record.game, record.conditions.prompts, settings)
+        for id, settings in _askers(record.seats[seat]).items():
+            label = record.conditions.prompts
+            prompts[seat, id] = saved_prompts(run.folder, record.game, label, settings)
+    notes: dict[tuple[int, str | None], str] = {}  # By seat and, in an ensemble, member's name.
     with reading(run.folder / record.moves_file):
         for line, view in _with_views(record, run.moves(record)):
-            if line["seat"] not in seats:
+            seat = line["seat"]
+            if seat not in seats:
                 continue
+            before = dict(notes)
+            for attempt in line["attempts"]:
+                notes[seat, attempt.get("player")] = attempt.get("memory", {}).get("note", "")
             if reason := wanted.why_not(line):
                 left_out[reason] += 1
                 continue
+            id, name = _chooser(line, record.seats[seat])
             # As it is listed in the prompt, whatever order of keys a reply had.
-            action = view.legal_actions[view.legal_actions.index(line["action"])]
-            answer = {"role": "assistant", "content": json.dumps(action)}
-            sent = Conversation(game, prompts[line["seat"]], view).messages
-            yield {"messages": [*sent, answer]}
+            reply, note = view.legal_actions[view.legal_actions.index(line["action"])], None
+            if _askers(record.seats[seat])[id].get("memory") == "notes":
+                reply = {"action": reply, "note": notes[seat, name]}
+                note = before.get((seat, name), "")
+            sent = Conversation(game, prompts[seat, id], view, note=note).messages
+            yield {"messages": [*sent, {"role": "assistant", "content": json.dumps(reply)}]}
+
+
+def _askers(player: SeatRecord) -> dict[str, dict[str, Any]]:
+    """By id, the settings of the player or, in an ensemble, of each member."""
+    each = [{"id": player.id, "type": player.type, **player.settings}]
+    if player.type == "ensemble":
+        each = player.settings["members"]
+    # Another package's player may mean something else by `prompts`.
+    return {one["id"]: one if one["type"] in ("llm", "agent") else {} for one in each}
+
+
+def _chooser(line: Line, player: SeatRecord) -> tuple[str, str | None]:
+    """The player's id or, in an ensemble, the id and name of the first to vote for the move."""
+    if player.type != "ensemble":
+        return player.id, None
+    voters = player.settings.get("phases", {}).get(line["phase"]) or list(_askers(player))
+    first = [vote["action"] for vote in line["votes"]].index(line["action"])
+    return voters[first], line["votes"][first]["player"]
 
 
 def _with_views(record: GameRecord, lines: list[Line]) -> Iterator[tuple[Line, View]]:

@@ -106,7 +106,7 @@ def test_two_prompts_meet_and_count_by_their_text(project, fake):
     assert "2 cassettes are sound" in project.cli("cassettes", "verify").text
 
 
-def test_the_judge_sees_a_members_prompt_and_note(project, fake):
+def test_the_judge_and_an_export_see_a_members_prompt_and_note(project, fake):
     def script(request):
         if request.model.endswith("Judge"):
             return None
@@ -116,13 +116,21 @@ def test_the_judge_sees_a_members_prompt_and_note(project, fake):
     fake.script = script
     project.write("evals/own.txt", "A member's own.")
     talker = model(fake.url, "Talker", prompts={"system": "own.txt"}, explain=True, memory="notes")
-    team = {"type": "ensemble", "name": "Team", "members": [model(fake.url, "Quiet"), talker]}
+    team = {"type": "ensemble", "name": "Team", "members": [talker, model(fake.url, "Quiet")]}
     judge = {"llm_config": model(fake.url, "Judge")["llm_config"]}
     project.eval_file(team, ROCK, judge=judge, mirror=False, **SHORT)
     project.pytest("evals")
     judged = [json.dumps(r.messages) for r in fake.requests if r.model.endswith("Judge")]
     assert all("A member's own." in each for each in judged)
     assert ["N1" in each for each in judged] == [False, True, True]
+
+    project.cli("export", "chat", "--player", "Team", "--validation", 0, "--out", "chat")
+    lines = (project.root / "chat/train.jsonl").read_text().splitlines()
+    assert len(lines) == 3
+    for line in lines:
+        system, turn, answer = (message["content"] for message in json.loads(line)["messages"])
+        assert system == "A member's own." and json.loads(answer)["note"] == "N1"
+        assert ('"N1"' in turn) == (line != lines[0])
     (project.root / "evals/study.yaml").unlink()
     assert "2 cassettes are sound" in project.cli("cassettes", "verify").text
 
