@@ -14,6 +14,8 @@ MOST_LINES = 4
 LONGEST_LABEL = 26
 MOST_MARKERS = 16
 MOST_CATEGORY_LABELS = 5
+# How far apart the bars of one category stand, as a share of the space between categories.
+BAR_GAP = 0.12
 # The height of a label of two lines, as a percentage of the plot's.
 LABEL_HEIGHT = 14.0
 
@@ -50,6 +52,9 @@ class Chart:
     y_text: Callable[[float], str] = "{:,.6g}".format
     references: Sequence[Reference] = ()
     intervals: Literal["bands", "bars"] = "bands"
+    """With bars, each category stands for itself, so every one is labelled."""
+    joined: bool = True
+    """False where the categories have no order."""
 
 
 class Label(NamedTuple):
@@ -102,12 +107,16 @@ def lay_out(chart: Chart) -> Drawing:
     down = Axis(levels[-1], levels[0])
     across, x_ticks = _x_axis(chart, points, apart)
     labels_at = spread([down.place(line.points[-1].y) for line in chart.lines])
+    traces = []
+    for index, line in enumerate(chart.lines):
+        own = across
+        if chart.categories and chart.intervals == "bars" and not apart:
+            shift = BAR_GAP * (index - (len(chart.lines) - 1) / 2)
+            own = Axis(across.start - shift, across.end - shift)
+        traces.append(_trace(chart, line, 0 if apart else index, own, down, labels_at[index]))
     return Drawing(
         chart=chart,
-        traces=[
-            _trace(chart, line, 0 if apart else index, across, down, labels_at[index])
-            for index, line in enumerate(chart.lines)
-        ],
+        traces=traces,
         apart=apart,
         x_ticks=x_ticks,
         y_ticks=[Label(chart.y_text(level), down.place(level)) for level in levels],
@@ -143,6 +152,9 @@ def spread(wanted: Sequence[float], height: float = LABEL_HEIGHT) -> list[float]
 
 def _x_axis(chart: Chart, points: Sequence[Point], ends_only: bool) -> tuple[Axis, list[Label]]:
     ticks: list[tuple[float, str]]
+    if chart.categories and chart.intervals == "bars":
+        axis = Axis(-0.5, len(chart.categories) - 0.5)
+        return axis, [Label(name, axis.place(x)) for x, name in enumerate(chart.categories)]
     if chart.categories:
         margin = 0.2 if ends_only else 0.5
         axis = Axis(-margin, len(chart.categories) - 1 + margin)
@@ -168,10 +180,10 @@ def _trace(
     return Trace(
         line=line,
         style=style,
-        path=" ".join(f"{x:g},{y:g}" for x, y, _ in placed),
+        path=" ".join(f"{x:g},{y:g}" for x, y, _ in placed) if chart.joined else "",
         band=" ".join(f"{x:g},{y:g}" for x, y in outline) if banded else "",
         bars="" if banded else "".join(f"M{x:g},{low:g}V{high:g}" for x, low, high in spans),
-        markers=placed if len(placed) <= MOST_MARKERS else placed[-1:],
+        markers=placed if len(placed) <= MOST_MARKERS or not chart.joined else placed[-1:],
         label_at=label_at,
         alternative=_in_words(chart, line),
     )

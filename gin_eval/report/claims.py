@@ -5,6 +5,8 @@ if it is settled. A partial run speaks of the players that it has, and recommend
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from gin_eval.report import wording
 from gin_eval.results.models import Leaderboard, Row
@@ -54,7 +56,10 @@ def leader(board: Leaderboard, run: RunSummary) -> Row | None:
 
 def missing(run: RunSummary) -> str | None:
     """Who was planned and has no result."""
-    return "Some results are missing." if run.partial else None
+    names = [wording.visible(player) for player in run.missing_players]
+    if not names:
+        return None
+    return f"{listed(names)} {'has' if len(names) == 1 else 'have'} no results yet."
 
 
 def headline(board: Leaderboard, run: RunSummary, *, name_missing: bool = True) -> str:
@@ -119,6 +124,36 @@ def _least_loss(result: PositionsResult, run: RunSummary) -> str:
     if top.loss == others[0].loss:
         return "No player is ahead: the lowest loss is shared."
     return f"{name(top)} lost {fewest}, but is not shown to be better than {listed(rivals, 'or')}."
+
+
+class Order(NamedTuple):
+    """A sentence for each placed player and the next one down."""
+
+    settled: list[str]
+    unsettled: list[str]
+
+
+def order(board: Leaderboard) -> Order:
+    """No sentence has an interval, since a gate may give its own for the same games."""
+    known = {frozenset(each.players): each.sentence for each in board.neighbours}
+    known |= {frozenset(each.players): each.sentence for each in board.matchups}
+    close = {frozenset(each.players) for each in board.neighbours if each.status == "close"}
+    close |= {frozenset(each.players) for each in board.matchups if each.status == "close"}
+    found = Order([], [])
+    for upper, lower in pairwise(filter(is_placed, board.rows)):
+        if upper.group != lower.group:
+            continue
+        players = frozenset((upper.name, lower.name))
+        if lower.name in upper.better_than:
+            found.settled.append(f"{name(upper)} is better than {name(lower)}.")
+        elif upper.name in lower.better_than:
+            found.settled.append(f"{name(lower)} is better than {name(upper)}, head to head.")
+        elif players in close:
+            found.settled.append(f"{name(upper)} and {name(lower)} are close in strength.")
+        else:
+            unknown = f"Too early to say whether {name(upper)} or {name(lower)} is better."
+            found.unsettled.append(known.get(players, unknown))
+    return found
 
 
 def choice(board: Leaderboard, run: RunSummary) -> str | None:

@@ -1,5 +1,6 @@
-"""Which charts and tables the page shows: of metrics, of matchups and of sweeps."""
+"""Which charts and tables the page shows: of metrics, matchups, moves, gates and sweeps."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 from gin_eval.report import wording
 from gin_eval.report.charts import Chart, Line, Point, Reference
+from gin_eval.results.gate import GateResult
 from gin_eval.results.models import (
     LandmarkValues,
     Leaderboard,
@@ -14,10 +16,12 @@ from gin_eval.results.models import (
     MetricDefinition,
     Row,
     TraitDefinition,
+    WorstMove,
 )
 from gin_eval.results.sweeps import SweepResult
 
 LABELS_IN_GIST = 3
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 class Series(NamedTuple):
@@ -57,13 +61,16 @@ class MetricGroup:
         shown = labels if rest < 2 else [*labels[:LABELS_IN_GIST], f"{rest} more"]
         return " · ".join(shown)
 
-    @property
-    def has_news(self) -> bool:
-        """Something beyond zeros and the headlines, which the standings give."""
-        return not self.all_zero and bool(self.series or not all(m.headline for m in self.columns))
+
+def counts_mistakes(metric: MetricDefinition) -> bool:
+    """Its group's name says so. The viewer can list the moves behind such a figure."""
+    return metric.kind == "share" and bool(re.search("mistake|illegal", metric.group, re.I))
 
 
-def elo_chart(board: Leaderboard) -> Chart:
+def elo_chart(board: Leaderboard) -> Chart | None:
+    """Only for a game that charts how play changes over time. Others have just the one rating."""
+    if not any(metric.series for metric in board.metrics):
+        return None
     history = board.elo_history
     lines = []
     for row in sorted(board.rows, key=lambda row: -row.elo):
@@ -198,20 +205,59 @@ def _challengers(board: Leaderboard) -> list[Row]:
     return [row for row in board.rows if row.name in chosen]
 
 
+def gate_of(board: Leaderboard, matchup: Matchup, gates: Sequence[GateResult]) -> GateResult | None:
+    """The gate that gives its own interval for the games of these two."""
+    for gate in gates:
+        if gate.interval and gate.game == board.game and not gate.settings.baseline_run:
+            enough = matchup.pairs + matchup.repeated_pairs >= gate.pairs_used
+            if enough and {gate.candidate, gate.baseline} == set(matchup.players):
+                return gate
+    return None
+
+
+def worst_moves(rows: Sequence[Row]) -> list[tuple[Row, WorstMove]]:
+    """The costliest first, but a bot's after everyone else's."""
+    moves = [(row, move) for row in rows if row.grades for move in row.grades.worst]
+    return sorted(moves, key=lambda found: (found[0].is_bot, -found[1].loss))
+
+
+def evidence_chart(gate: GateResult) -> Chart:
+    ratios = [0.0, *gate.log_likelihood_ratios]
+    low, high = gate.bounds
+    blocks = f"blocks of positions ({wording.counted(gate.positions_used, 'position')} in all)"
+    return Chart(
+        "Evidence for passing (log-likelihood ratio)",
+        [Line("Evidence", [Point(step, ratio) for step, ratio in enumerate(ratios)])],
+        x_title="seeds" if gate.evidence == "games" else blocks,
+        references=[
+            Reference(f"fails at {low:.2f}", low),
+            Reference(f"passes at {high:.2f}", high),
+        ],
+    )
+
+
+def sweep_values(sweep: SweepResult) -> list[str]:
+    """Numbers go from least to most, and other values stay in the file's order."""
+    return sorted(sweep.values, key=float) if _is_numeric(sweep) else sweep.values
+
+
+def _is_numeric(sweep: SweepResult) -> bool:
+    return all(map(_NUMBER.fullmatch, sweep.values))
+
+
 def sweep_chart(sweep: SweepResult) -> Chart:
-    lines = [
-        Line(
-            wording.labelled(line.player, line.fake),
-            [Point(sweep.values.index(p.value), p.score, p.interval) for p in line.points],
-        )
-        for line in sweep.lines
-    ]
+    values = sweep_values(sweep)
+    lines = []
+    for line in sweep.lines:
+        points = [Point(values.index(p.value), p.score, p.interval) for p in line.points]
+        lines.append(Line(wording.labelled(line.player, line.fake), sorted(points)))
     return Chart(
         f"Share of games by {sweep.setting}",
         lines,
         x_title=sweep.setting,
-        categories=sweep.values,
+        categories=values,
         y_text="{:.0%}".format,
         references=[Reference("even", 0.5)],
         intervals="bars",
+        joined=_is_numeric(sweep),
     )

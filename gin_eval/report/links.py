@@ -17,6 +17,11 @@ def replay_link(game: str, move: int | None = None) -> str:
     return f"{VIEWER}#game={quote(game, safe='')}" + ("" if move is None else f"&move={move}")
 
 
+def player_link(player: str, show: str) -> str:
+    """To the list of its games with `failures` or `mistakes`, each of which opens at the move."""
+    return f"{VIEWER}#{urlencode({'player': player, 'show': show}, quote_via=quote)}"
+
+
 def set_key(result: PositionsResult) -> str:
     return digest([result.game, result.conditions.model_dump(), result.seed])
 

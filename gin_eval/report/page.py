@@ -4,6 +4,7 @@ To add a section, write templates/sections/NAME.html and include it in templates
 """
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,13 +13,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gin_eval.common.files import write_atomically
-from gin_eval.report import answer, charts, figures, gates, links, positions, scales, wording
-from gin_eval.report.figures import head_to_head, sweep_chart
-from gin_eval.results.models import Results
-from gin_eval.results.records import GameRecord, fake_players, in_stable_order, total_cost
+from gin_eval.report import charts, claims, figures, gates, links, positions, scales, wording
+from gin_eval.results.models import Leaderboard, Results
+from gin_eval.results.records import GameRecord, fake_players, in_stable_order
 
 TITLE = "gin-eval report"
 START, END = "<!-- gin-eval -->", "<!-- /gin-eval -->"
+# Where one machine kept its reports is no part of reproducing them.
+_REPORTS_ELSEWHERE = re.compile(r" (--gin-reports=(/|\.\.)\S*|'--gin-reports=(/|\.\.|\w:)[^']*')")
 
 
 def leaderboard_html(results: Results, records: Iterable[GameRecord]) -> str:
@@ -28,6 +30,12 @@ def leaderboard_html(results: Results, records: Iterable[GameRecord]) -> str:
     fragment = page.render(
         results=results,
         run=results.run,
+        # Those of bots alone come last, since they were not the question.
+        boards=sorted(results.leaderboards, key=_only_bots),
+        games={record.id: record for record in counted},
+        small_leads_draw={record.game for record in counted if _is_uneven_draw(record)},
+        costs=_costs(results),
+        replay_command=_REPORTS_ELSEWHERE.sub("", results.run.replay_command),
         recorded_with=_recorded_with(counted),
         settings=_settings(counted),
     )
@@ -68,19 +76,19 @@ def templates() -> Environment:
     environment.filters.update(
         thousands="{:,}".format,
         elo=wording.elo,
-        cost_chart=scales.cost_chart,
-        total_cost=total_cost,
+        held=wording.held,
+        percent=wording.percent,
     )
     environment.globals.update(
         say=wording,
-        answer=answer,
+        claims=claims,
         figures=figures,
         gates=gates,
         positions=positions,
         scales=scales,
-        head_to_head=head_to_head,
+        only_bots=_only_bots,
         lay_out=charts.lay_out,
-        sweep_chart=sweep_chart,
+        player_link=links.player_link,
         replay_link=links.replay_link,
         position_link=links.position_link,
         positions_link=links.positions_link,
@@ -93,6 +101,24 @@ def templates() -> Environment:
 def _without_control_characters(value: object) -> object:
     is_text = isinstance(value, str) and not isinstance(value, Markup)
     return wording.printable(str(value)) if is_text else value
+
+
+def _only_bots(board: Leaderboard) -> bool:
+    return all(row.is_bot for row in board.rows)
+
+
+def _is_uneven_draw(record: GameRecord) -> bool:
+    return record.winner is None and not record.forfeited_by and len(set(record.scores)) > 1
+
+
+def _costs(results: Results) -> list[float | None]:
+    """What each part of the results cost when it was recorded, in this run or an earlier one."""
+    costs = [row.cost_usd for result in results.positions for row in result.rows]
+    for board in results.leaderboards:
+        costs += [row.cost_usd for row in board.rows]
+        if board.judge:
+            costs.append(board.judge.cost_usd)
+    return costs
 
 
 def _recorded_with(records: Sequence[GameRecord]) -> list[str]:

@@ -92,6 +92,10 @@ def finding(result: PositionsResult, difference: Difference) -> str:
     return f"{ahead} lost {gap}, which could be chance."
 
 
+def findings(result: PositionsResult, differences: Sequence[Difference]) -> list[str]:
+    return [finding(result, difference) for difference in differences]
+
+
 def passed(skill: SkillValue) -> int:
     return round((skill.value or 0) * skill.opportunities)
 

@@ -7,12 +7,13 @@ of nothing or an unknown one, so each of those has a lane of its own, at either 
 import math
 from collections.abc import Iterable, Sequence
 from operator import sub
-from statistics import median_low
+from statistics import median_high
 from typing import NamedTuple
 
-from gin_eval.report import wording
+from gin_eval.report import claims, wording
 from gin_eval.report.charts import Axis, Label, round_ticks
 from gin_eval.results.models import Leaderboard, MetricDefinition, MetricValue, Row
+from gin_eval.results.run_summary import RunSummary
 
 SHARES = Axis(0, 1)
 LEAST_RATING_REACH = 100
@@ -22,23 +23,35 @@ MARGIN = 6.0
 DOT_WIDTH, DOT_HEIGHT = 2.6, 5.0
 
 
+class Rating(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def rating(row: Row) -> Rating:
+    """The anchored one. A group that no game links to the anchor has only its own scale."""
+    if row.anchored_rating is None or row.anchored_interval is None:
+        return Rating(row.rating, *row.rating_interval)
+    return Rating(row.anchored_rating, *row.anchored_interval)
+
+
 def on_the_scale(rows: Sequence[Row]) -> Sequence[Row]:
     """All, or all but a last bot that lies further below the others than they span."""
     *others, last = rows
     if not last.is_bot or len(others) < 3:
         return rows
-    low = min(row.rating_interval[0] for row in others)
-    high = max(row.rating_interval[1] for row in others)
-    return others if low - last.rating > high - low else rows
+    low = min(rating(row).low for row in others)
+    high = max(rating(row).high for row in others)
+    return others if low - rating(last).value > high - low else rows
 
 
 def of_ratings(rows: Sequence[Row]) -> tuple[Axis, list[Label]]:
     """An interval far wider than the others is cut off, since it would squeeze them to nothing."""
-    rows = on_the_scale(rows)
-    lows, highs = zip(*(row.rating_interval for row in rows), strict=True)
-    reach = max(median_low(map(sub, highs, lows)), LEAST_RATING_REACH)
-    low = max(min(lows), min(row.rating for row in rows) - reach)
-    high = min(max(highs), max(row.rating for row in rows) + reach)
+    values, lows, highs = zip(*map(rating, on_the_scale(rows)), strict=True)
+    reach = max(median_high(map(sub, highs, lows)), LEAST_RATING_REACH)
+    low = max(min(lows), min(values) - reach)
+    high = min(max(highs), max(values) + reach)
     margin = max((high - low) * 0.02, 1)
     scale = Axis(low - margin, high + margin)
     ticks = [tick for tick in round_ticks(*scale, 4, 1) if scale.start <= tick <= scale.end]
@@ -90,10 +103,13 @@ class CostChart(NamedTuple):
         return " ".join(f"{x:g},{y:g}" for x, y in best)
 
 
-def cost_chart(rows: Sequence[Row]) -> CostChart | None:
-    """`rows` are one group's. There is no chart unless one of them has a price above nothing."""
+def cost_chart(board: Leaderboard, run: RunSummary) -> CostChart | None:
+    """Of the placed players on the anchor's scale, if any has a price above nothing."""
+    rows: Sequence[Row] = [
+        row for row in board.rows if claims.is_placed(row) and row.anchored_rating is not None
+    ]
     costs = [row.cost_per_game_usd for row in rows if row.cost_per_game_usd]
-    if not costs:
+    if not costs or len(rows) < 3:
         return None
     up, y_ticks = of_ratings(rows)
     shown = on_the_scale(rows)
@@ -110,15 +126,15 @@ def cost_chart(rows: Sequence[Row]) -> CostChart | None:
             sides = (0.5,) if len(members) == 1 else (0.28, 0.72)
             x |= {row.name: left + LANE * sides[n % len(sides)] for n, row in enumerate(members)}
 
-    def down(rating: float) -> float:
-        return round(min(max(100 - up.place(rating), 0), 100), 1)
+    def down(value: float) -> float:
+        return round(min(max(100 - up.place(value), 0), 100), 1)
 
     dots = []
+    best = claims.best_value(board, run)
     for row in rows:
-        low, high = row.rating_interval
+        value, low, high = rating(row)
         across = round(x[row.name], 1)
-        best_value = _is_best_value(row, rows)
-        dots.append(Dot(row, across, down(row.rating), (down(low), down(high)), best_value))
+        dots.append(Dot(row, across, down(value), (down(low), down(high)), row.name in best))
     y_ticks = [Label(text, round(100 - at, 1)) for text, at in y_ticks]
     return CostChart(_apart(dots), x_ticks, y_ticks, lanes, below)
 
@@ -149,15 +165,3 @@ def _priced(
         {row.name: place(math.log10(usd)) for row in rows if (usd := row.cost_per_game_usd)},
         [Label(f"${10.0**power:,.{max(0, -power)}f}", place(power)) for power in powers],
     )
-
-
-def _is_best_value(row: Row, rows: Sequence[Row]) -> bool:
-    """No model that costs as little is rated higher."""
-    if not row.is_model or row.cost_per_game_usd is None:
-        return False
-    for other in rows:
-        if not other.is_model or other.cost_per_game_usd is None:
-            continue
-        if other.cost_per_game_usd <= row.cost_per_game_usd and other.rating > row.rating:
-            return False
-    return True

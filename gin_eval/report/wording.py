@@ -36,6 +36,12 @@ def whole_percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 else f"{round(100 * share)}%"
 
 
+def held(share: float, interval: tuple[float, float] | None = None) -> float:
+    """Taking luck out can overshoot, but no share lies outside 0 to 1, or its own interval."""
+    low, high = interval or (0, 1)
+    return min(max(share, low, 0), high, 1)
+
+
 def elo(rating: float) -> str:
     return f"{rating:.0f}"
 

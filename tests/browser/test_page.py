@@ -1,8 +1,22 @@
+from itertools import pairwise
+from urllib.parse import parse_qs
+
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.study import MARKUP, NAME
+from tests.browser.study import MARKUP, NAME, write_made_up_page
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+PAPER = {"viewport": {"width": 718, "height": 1000}}
+"""A4, less its margins."""
+UNFOLD = "document.querySelectorAll('details').forEach((each) => each.open = true)"
+
+
+@pytest.fixture(scope="module")
+def twelve(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("twelve")
+    write_made_up_page(folder, 12)
+    return folder
 
 
 def test_tables_sort(visit, study):
@@ -53,7 +67,7 @@ def test_a_worst_move_links_to_that_move(visit, study):
 
 def test_names_stay_text_and_fit_a_dark_phone(visit):
     page = visit("report.html", color_scheme="dark", **PHONE)
-    page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
+    page.evaluate(UNFOLD)
     expect(page.locator(".gin-standings bdi", has_text="=1+1")).to_have_text(NAME)
     expect(page.locator(".gin")).to_contain_text(f"Judged by {MARKUP} (fake)")
     expect(page.locator("img[src=x]")).to_have_count(0)
@@ -65,3 +79,74 @@ def test_names_stay_text_and_fit_a_dark_phone(visit):
     page.get_by_role("button", name="Next move").tap()
     expect(page.locator(".place")).to_contain_text("move 1")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize(
+    ("table", "show"), [("Failed replies", "failures"), ("Certain mistakes", "mistakes")]
+)
+def test_faults_show_their_counts_and_link_to_their_moves(visit, study, table, show):
+    row = study.rows()[NAME]
+    page = visit("report.html")
+    page.evaluate(UNFOLD)
+    cells = page.get_by_role("region", name=table).locator("tr", has_text="=1+1")
+    if show == "failures":
+        count, out_of = sum(row["failures"].values()), row["calls"]
+    else:
+        count, out_of = (row["metrics"]["illegal"][key] for key in ("total", "opportunities"))
+    cells.get_by_role("link", name=f"{count:g} of {out_of:g}").first.click()
+    assert parse_qs(page.url.rpartition("#")[2]) == {"player": [NAME], "show": [show]}
+    expect(page.locator(".games a").first).to_be_visible()
+
+
+def test_print_opens_every_section_and_leaves_out_the_cases(visit):
+    page = visit("report.html")
+    expect(page.locator("#results-table")).to_be_visible()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    expect(page.locator(".gin details:not([open])")).to_have_count(0)
+    expect(page.locator(".gin-standings").first).to_be_visible()
+    for part in ("#results-table", "#environment", ".controls"):
+        expect(page.locator(part)).to_be_hidden()
+
+
+def test_print_cuts_no_column_and_keeps_the_grid_whole(visit, twelve):
+    page = visit("report.html", twelve)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    page.set_viewport_size(PAPER["viewport"])
+    edges = "all => all.map((table) => table.getBoundingClientRect().right)"
+    assert max(page.locator(".gin table").evaluate_all(edges)) <= 718
+    expect(page.locator(".gin-grid")).to_have_css("break-inside", "avoid")
+
+
+def test_a_report_sent_alone_says_what_its_links_need(visit, twelve):
+    expect(visit("report.html", twelve).get_by_text("viewer.html and the")).to_be_in_viewport()
+
+
+def test_names_keep_their_words_whole_on_a_phone(visit, twelve):
+    page = visit("report.html", twelve, **PHONE)
+    page.evaluate(UNFOLD)
+    broken = """names => names.flatMap(({ firstChild: text }) =>
+        [...text.data.matchAll(/\\S+/g)].filter((word) => {
+            const range = new Range();
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            return range.getClientRects().length > 1;
+        }).map(String))"""
+    assert page.locator("tbody bdi").count() > 100
+    assert page.locator("tbody bdi").evaluate_all(broken) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_sweep_labels_every_value_in_order_and_a_gate_its_bounds(visit, twelve):
+    page = visit("report.html", twelve)
+    expect(page.locator(".gin-sweep .gin-x span")).to_have_text(
+        ["0", "0.1", "0.2", "0.5", "0.7", "1"]
+    )
+    places = "all => all.map((marker) => marker.getBoundingClientRect().x)"
+    markers = sorted(page.locator(".gin-sweep [role=img] .gin-marker").evaluate_all(places))
+    assert len(markers) == 12
+    assert all(right - left > 5 for left, right in pairwise(markers))
+    page.get_by_text("The evidence against its bounds").click()
+    for bound in ("fails at -2.94", "passes at 2.94"):
+        expect(page.get_by_text(bound)).to_be_visible()

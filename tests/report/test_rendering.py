@@ -3,15 +3,14 @@ from html.parser import HTMLParser
 from urllib.parse import quote
 
 import pytest
-from rich.cells import cell_len
 
 from gin_eval.games.metrics import Spotlight
 from gin_eval.report import wording
 from gin_eval.report.page import leaderboard_html
-from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.run_summary import LeftOut
 from gin_eval.stats.results import summarise
-from tests.builders import lucky_records, matchup_records, run_summary
+from tests.browser.study import GATE, SWEEP
+from tests.builders import Darts, lucky_records, matchup_records, run_summary
 
 MODEL = {"type": "llm", "calls": 9, "failures": {"empty": 2}, "tallies": {"bulls": (3, 10)}}
 
@@ -31,65 +30,125 @@ class Page(HTMLParser):
             self.texts.append(data)
 
 
-def html_of(records, **run):
-    return leaderboard_html(summarise(records, run_summary(**run)), records)
-
-
-def terminal(records, width=80, colour=False, **run):
-    return leaderboard_text(summarise(records, run_summary(**run)), width=width, colour=colour)
+def html_of(records, gates=(), sweeps=(), **run):
+    results = summarise(records, run_summary(**run))
+    return leaderboard_html(results.model_copy(update={"gates": gates, "sweeps": sweeps}), records)
 
 
 def page(records, **run):
-    return "".join(Page(html_of(records, **run)).texts)
-
-
-@pytest.fixture(params=[terminal, page])
-def shown(request):
     """What a reader sees, with white space collapsed."""
-    return lambda records, **run: " ".join(request.param(records, **run).split())
+    return " ".join("".join(Page(html_of(records, **run)).texts).split())
 
 
-def test_the_figures_are_shown(shown):
-    text = shown(matchup_records("Zed", "Ann", "WW " * 29 + "WL " * 11, seats={"Zed": MODEL}))
-    assert re.search(r"86\.2% 77\.0.92\.1%", text)
+def test_the_figures_are_shown_with_one_rating_and_one_interval_for_the_share():
+    records = matchup_records("Zed", "Ann", "WW " * 29 + "WL " * 11, seats={"Zed": MODEL})
+    zed = summarise(records, run_summary()).leaderboards[0].rows[0]
+    text = page(records)
+    low, high = map(round, zed.anchored_interval)
+    assert f"{zed.anchored_rating:.0f} {low} to {high}" in text
+    assert "from Ann, the anchor" in text
+    assert f"{zed.rating:.0f}" not in text
+    assert len(re.findall(r"86\.2% ?\d\d\.\d\D{1,5}\d\d\.\d%", text)) == 1
     assert re.search(r"Zed vs Ann.* 69.11.0", text)
-    assert re.search(r"Bulls.* 240", text)
     assert "empty 160" in text
-    assert "depend on the opponents" in text
     assert "Partial" not in text
 
 
+def test_a_partial_run_says_first_who_is_missing_what_it_spent_and_how_to_go_on():
+    left_out = [LeftOut(case=f"x[seed{n}]", reason=why) for n, why in enumerate("bab")]
+    text = page(
+        matchup_records("A", "B", "WW " * 9, seats={"A": MODEL | {"cost_usd": 0.115}}),
+        cases_counted=1,
+        left_out=left_out,
+        missing_players=["Big"],
+        unplayed_matchups=9,
+        new_spending_usd=3.01,
+        continue_command="pytest evals --gin-budget=3",
+    )
+    top = text.partition("Darts")[0]
+    assert re.search(r"Partial.*\$3\.01.*Big has no results.*1 of its 10.*9 planned", top)
+    assert re.findall(r"pytest \S+ \S+", top) == ["pytest evals --gin-budget=3"]
+    assert "$2.07" not in top
+    assert re.search(r"2 cases[a-z ]*: b x\[seed0\] ?x\[seed2\] 1 case[a-z ]*: a x\[seed1\]", top)
+    assert "6 cases: not selected" in top
+
+
+def test_a_replay_says_what_the_recordings_cost():
+    text = page(matchup_records("A", "B", "WW", seats={"A": MODEL | {"cost_usd": 2}}))
+    assert re.search(r"Spent in this run ?\$0 Cost of all recordings here ?\$4\.00", text)
+
+
+@pytest.mark.parametrize("flag", ["--gin-reports=/home/ann/out", "'--gin-reports=/home/ann/a b'"])
+def test_the_page_holds_nothing_of_the_machine(flag):
+    command = f"pytest evals {flag} --gin-offline"
+    text = page([], command=command, replay_command=command, host="anns-laptop")
+    assert "pytest evals --gin-offline" in text
+    assert not re.search("/home|laptop", text)
+
+
+def test_a_gate_has_the_only_interval_for_its_games_and_explains_its_words():
+    records = matchup_records("A", "B", "WW WW WL " * 5)
+    interval = re.compile(r"\d% to [\d.]+%")
+    assert interval.search(page(records))
+    text = page(records, gates=[GATE]).partition("Stability")[0]
+    assert interval.findall(text) == ["1% to 92.2%"]
+    assert re.search("The margin is.*10 wins in 100.*A seed.*a pair is", text.partition("Darts")[0])
+    assert "-Be bold.+Be <b>calm." in text
+
+
+def test_a_share_with_luck_taken_out_is_labelled_and_never_past_all():
+    text = page(lucky_records("A", "B", [(1, 1.1), (1, 1.0), (0.5, 1.02), (0, 1.05)] * 5))
+    assert "With luck taken out" in text
+    assert max(map(float, re.findall(r"([\d.]+)%", text))) == 100
+    assert wording.held(0.99, (0.7, 0.9)) == 0.9
+
+
+def test_a_draw_with_unequal_scores_is_explained():
+    assert "counts as a draw" in page(matchup_records("A", "B", "DD", scores=(8, 10)))
+    assert "counts as a draw" not in page(matchup_records("A", "B", "DD"))
+
+
+def test_worst_moves_name_the_opponent():
+    move = {"move": 3, "phase": "throw", "played": "low", "better": "high", "loss": 2}
+    seats = {"A": {"grades": {"by_phase": {"throw": (2, 1)}, "worst": [move]}}}
+    records = [game for other in "BC" for game in matchup_records("A", other, "W", seats=seats)]
+    assert re.search(r"A bot B 2\.0 low.*A bot C 2\.0 low", page(records))
+
+
+def test_a_sweep_has_a_table_in_order_and_its_tests():
+    text = page([], sweeps=[SWEEP])
+    assert re.search(r"Player ?0 ?0\.1 ?0\.2 ?0\.5 ?0\.7 ?1 A 60\.0% 50\.0.70\.0% 9 seeds", text)
+    assert f"Settled {SWEEP.tests[0].summary}" in text
+
+
+def test_elo_is_charted_for_a_game_that_charts_change_over_time(monkeypatch):
+    records = matchup_records("A", "B", "W")
+    assert re.search(r"A .*1516.*B .*1484", page(records))
+    monkeypatch.setattr(Darts, "metrics", lambda self: [])
+    assert "Elo" not in page(records)
+
+
 @pytest.mark.parametrize("played", ["W", "WL", "WW WW", "DD DD"])
-def test_thin_evidence_shows_no_false_figure(shown, played):
-    text = shown(matchup_records("A", "B", played))
+def test_thin_evidence_shows_no_false_figure(played):
+    text = page(matchup_records("A", "B", played))
     assert "n/a" in text
     assert not re.search(r"\b(nan|inf)\b|is better than|ranks first", text)
 
 
-def test_no_games(shown):
-    assert "No games were counted" in shown([])
+def test_no_games():
+    assert "No games were counted" in page([])
 
 
-def test_a_partial_run_says_so_first(shown):
-    left_out = [LeftOut(case=f"x[seed{n}]", reason=why) for n, why in enumerate("bab")]
-    records = matchup_records("A", "B", "WW")
-    text = shown(records, cases_counted=1, left_out=left_out, warnings=["Mind the gap."])
-    assert re.match(r"Partial\D*1 of 10 cases\D*pytest evals", text)
-    assert re.search(r"2 cases[a-z ]*: b x\[seed0\] ?x\[seed2\] 1 case[a-z ]*: a x\[seed1\]", text)
-    assert "6 cases: not selected" in text
-    assert text.index("Mind the gap.") < text.index("Darts")
-
-
-def test_a_fake_is_labelled_wherever_it_is_named(shown):
+def test_a_fake_is_labelled_wherever_it_is_named():
     seats = {"Sham": MODEL | {"fake": True}}
-    text = shown(matchup_records("Sham", "Ann", "WW WL", seats=seats))
+    text = page(matchup_records("Sham", "Ann", "WW WL", seats=seats))
     assert text.count("Sham") == text.count("Sham (fake)") >= 3
     assert "Ann (fake)" not in text
 
 
-def test_an_unknown_cost_is_never_shown_as_zero(shown):
+def test_an_unknown_cost_is_never_shown_as_zero():
     seats = {name: MODEL | {"cost_usd": None} for name in "AB"}
-    text = shown(matchup_records("A", "B", "WW", seats=seats), new_spending_usd=None)
+    text = page(matchup_records("A", "B", "WW", seats=seats), new_spending_usd=None)
     assert "unknown" in text
     assert "$" not in text
 
@@ -104,16 +163,16 @@ def test_an_unknown_cost_is_never_shown_as_zero(shown):
         ("a\u202eb", r"a\u202eb"),
     ],
 )
-def test_names_and_messages_stay_text(shown, name, expected):
+def test_names_and_messages_stay_text(name, expected):
     seats = {name: MODEL | {"failures": {name: 1}, "reported_models": [name]}}
-    text = shown(
+    text = page(
         matchup_records(name, "B", "WW", seats=seats),
         cases_counted=1,
         whole_command=name,
         left_out=[LeftOut(case=name, reason=name)],
         warnings=[name],
     )
-    assert text.count(expected) >= 8
+    assert text.count(expected) >= 6
     assert text.isprintable()
 
 
@@ -141,60 +200,26 @@ def test_the_page_has_a_table_per_group_and_ends_with_the_replay_command():
     assert sorted(order, key=text.index) == order
 
 
-@pytest.mark.parametrize(
-    ("played", "expected"),
-    [
-        ("LL " * 6, "B ranks first"),
-        ("LL " * 5, "not rule out that A"),
-        ("WL", "No player is ahead"),
-    ],
-)
-def test_the_headline_claims_only_what_the_paired_test_supports(played, expected):
-    assert expected in page(matchup_records("A", "B", played))
-
-
-@pytest.mark.parametrize("width", [40, 60, 80, 120])
-def test_the_terminal_fits_and_cuts_no_figure(width):
-    name = "模型" * 30
-    records = matchup_records(name, "B", "WW " * 29 + "WL " * 11, seats={name: MODEL})
-    text = terminal(records, width=width)
-    assert max(map(cell_len, text.splitlines())) <= width
-    assert all(figure in text for figure in ["77.0-92.1%", "240", "69-11-0", "<0.001"])
-    assert text.count("模") == text.count("型") >= 90
-    assert "…" not in text
-
-
-def test_a_long_command_stays_on_one_line():
-    command = "pytest " + "evals/some_file.yaml " * 8 + "-n 8"
-    assert command in terminal([], cases_counted=0, whole_command=command)
-
-
-def test_colour_only_when_asked():
-    records = matchup_records("A", "B", "WW")
-    assert "\x1b[" in terminal(records, colour=True)
-    assert "\x1b" not in terminal(records, colour=False)
-
-
 def test_small_figures_do_not_round_to_nothing():
     assert list(map(wording.dollars, [0, 0.000042, 1234.5])) == ["$0", "$0.000042", "$1,234.50"]
     assert list(map(wording.percent, [0, 1e-5, 1 - 1e-5])) == ["0.0%", "<0.1%", ">99.9%"]
 
 
-def test_raw_and_adjusted_scores_are_shown_from_the_leaders_side(shown):
-    text = shown(lucky_records("Ann", "Zed", [(1, 0.2), (0, 0.4)] * 10))
-    assert re.search(r"Zed vs Ann.* 50\.0% .* 70\.0% 65\.2(-|% to )74\.8%", text)
-    assert re.search(r"Zed is better than Ann\D*65\.2% to 74\.8%", text)
+def test_raw_and_adjusted_scores_are_shown_from_the_leaders_side():
+    text = page(lucky_records("Ann", "Zed", [(1, 0.2), (0, 0.4)] * 10))
+    assert re.search(r"Zed vs Ann 50\.0% 70\.0% 65\.2% to 74\.8%", text)
+    assert "Zed is better than Ann" in text
 
 
-def test_players_that_no_game_connects_are_ranked_apart(shown):
-    text = shown(matchup_records("A", "B", "WW " * 9) + matchup_records("C", "D", "WL"))
-    assert re.search(r"cannot be compared between groups.*Group 1.* B .*Group 2.* C .*1.2", text)
+def test_players_that_no_game_connects_are_ranked_apart():
+    text = page(matchup_records("A", "B", "WW " * 9) + matchup_records("C", "D", "WL"))
+    assert re.search(r"Group 1.* B .*Group 2.* C .*cannot be compared between groups", text)
     assert "ranks first" not in text
 
 
 @pytest.mark.parametrize("seats", [{}, {"A": MODEL}])
-def test_repeats_are_a_warning_only_for_a_model(shown, seats):
-    text = shown(matchup_records("A", "B", "WW WW WW", transcript="same", seats=seats))
+def test_repeats_are_a_warning_only_for_a_model(seats):
+    text = page(matchup_records("A", "B", "WW WW WW", transcript="same", seats=seats))
     assert "Left out: 4 games" in text
     assert ("Warning: A against B: 2 of 3 pairs repeated" in text) == bool(seats)
 
@@ -203,12 +228,6 @@ def test_the_page_tells_of_seats_and_seeds():
     records = matchup_records("A", "B", "WL " * 9 + "WW")
     assert "seat 0 has an advantage" in page(records)
     assert "seed 10 changes" in page(records)
-
-
-def test_elo_is_shown_with_its_limits(shown):
-    text = shown(matchup_records("A", "B", "W"))
-    assert re.search(r"A .*1516.*B .*1484", text)
-    assert wording.ELO_NOTE in text
 
 
 def test_only_metrics_with_an_opportunity_are_on_the_page():
@@ -230,7 +249,7 @@ def test_a_series_is_a_chart_with_its_chance_and_its_figures():
     seats = {"A": {"tallies": {"leg1": (1, 10), "leg3": (7, 10)}}}
     html = html_of(matchup_records("A", "B", "WW WL", seats=seats))
     assert 'aria-label="By leg. A: from 10% to 70%, lowest 10%, highest 70%."' in html
-    assert "Dotted level: chance, 20.0%." in html
+    assert ">chance, 20.0%</span>" in html
     assert "70.0%" in html.partition("By leg, in figures")[2]
 
 
@@ -244,19 +263,9 @@ def test_a_featured_game_says_where_to_look():
     assert "Featured" not in page(matchup_records("A", "B", "W"))
 
 
-def test_the_terminal_caps_a_gauntlet_and_keeps_the_models_matchups():
-    records = [game for n in range(30) for game in matchup_records("Top", f"Bot{n}", "WW")]
-    records += matchup_records("Model", "Bot29", "LL", seats={"Model": MODEL})
-    text = terminal(records)
-    assert text.count(" vs ") == 15
-    assert "Bot29 vs Model" in text
-    assert "16 more matchups" in text
-    assert page(records).count("vs ") == 31
-
-
-def test_a_headline_is_a_total_unless_it_has_a_chance_level(shown):
+def test_a_headline_is_a_total_unless_it_has_a_chance_level():
     seats = {"A": {"tallies": {"bulls": (7, 10), "hits": (3, 8)}}}
-    assert re.search(r"\$0 14 ?37\.5%", shown(matchup_records("A", "B", "WW", seats=seats)))
+    assert re.search(r" 14 ?37\.5%", page(matchup_records("A", "B", "WW", seats=seats)))
 
 
 @pytest.mark.parametrize(

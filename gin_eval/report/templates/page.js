@@ -28,3 +28,29 @@
     heading.append(button);
   }
 })();
+
+// Paper can neither unfold nor scroll. So every section opens, and a wide table shrinks to fit.
+(() => {
+  const PAPER_WIDTH = 700;
+  let opened = [];
+
+  addEventListener("beforeprint", () => {
+    opened = [...document.querySelectorAll(".gin details:not([open], .gin-left-out *)")];
+    for (const section of opened) section.open = true;
+    const tables = [...document.querySelectorAll(".gin table")];
+    for (const table of tables) table.style.width = "min-content";
+    const widths = tables.map((table) => table.offsetWidth);
+    tables.forEach((table, index) => {
+      table.style.width = "";
+      table.style.setProperty("--fit", Math.min(0.85, PAPER_WIDTH / widths[index]));
+    });
+  });
+  addEventListener("afterprint", () => {
+    for (const section of opened) section.open = false;
+  });
+})();
+
+// pytest-html keeps its sorting in the address. It unescapes that first, which a browser refuses if
+// the path has a `#` or an accent, and then shows no case. Nor should loading add a step to Back.
+window.unescape = (address) => address;
+history.pushState = history.replaceState;
