@@ -16,6 +16,8 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.secrets import environment_secrets, hide
 from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
+from gin_eval.history.page import revision_lines
+from gin_eval.history.recordings import keep_templates
 from gin_eval.report.gates import write_summary
 from gin_eval.report.output import write_results
 from gin_eval.results.models import Results
@@ -123,6 +125,10 @@ class Run:
             if conclusion.gate:
                 gates.append(conclusion.gate)
         records, answers = in_stable_order(records), in_set_order(answers)
+        reports = self._options.own_reports
+        if answers:
+            keep_templates((job for test in self._tests for job in test.schedule.jobs()), reports)
+        revisions = revision_lines(self._suite.store, records, answers, reports)
         for file in self._suite.study.files.values():
             for setting, cells in file.sweep.charts(self._suite.store):
                 if sweep := summarise_sweep(setting, cells, records, answers):
@@ -130,12 +136,12 @@ class Run:
         designs = []
         for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
             designs += file.designs
-        results = summarise(records, self._summary(records), designs)
+        results = summarise(records, self._summary(records, revisions), designs)
         results = results.model_copy(
             update={"gates": gates, "sweeps": sweeps, "positions": summarise_positions(answers)}
         ).with_prompt_names(self._suite.study.prompt_names())
-        write_results(self._options.own_reports, records, results, answers)
-        write_summary(self._options.own_reports, results.gates)
+        write_results(reports, records, results, answers)
+        write_summary(reports, results.gates)
         return results, records
 
     def _open(self, tests: Sequence[EvalTest]) -> list[OpenSchedule]:
@@ -163,7 +169,7 @@ class Run:
     def _say(self, line: str) -> None:
         print(f"\n{line}", file=self._output, flush=True)
 
-    def _summary(self, records: list[GameRecord]) -> RunSummary:
+    def _summary(self, records: list[GameRecord], revisions: list[str]) -> RunSummary:
         recorder = self._recorder
         games_live = recorder.bought["game"] if recorder else 0
         with_models = sum(bool(record.played_at) for record in records)
@@ -177,6 +183,7 @@ class Run:
             started_at=datetime.fromtimestamp(self._started, UTC).isoformat(timespec="seconds"),
             seconds=round(time.time() - self._started, 1),
             host=platform.node(),
+            revisions=revisions,
             versions={"python": platform.python_version(), **versions},
             command=self._command,
             whole_command=self._commands.whole,

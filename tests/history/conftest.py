@@ -14,7 +14,7 @@ def revised(tmp_path_factory):
     """Three revisions after the first release's recordings. The second never replies legally."""
     project = Project(tmp_path_factory.mktemp("history") / "project")
     shutil.copytree(Path(__file__).parents[1] / "frozen/v1/cassettes", project.root / "cassettes")
-    project.outputs = {}
+    project.revision_lines = {}
     with FakeProvider() as fake:
         for revision, answer in [("v9", None), ("bad", Answer("?", model="other")), ("v10", None)]:
             fake.script = lambda request, answer=answer: answer
@@ -28,6 +28,6 @@ def revised(tmp_path_factory):
                 mirror=False,
                 positions={"count": 16, "seed": 1},
             )
-            project.outputs[revision] = project.pytest("evals").text
-            project.outputs[revision, "lines"] = project.results()["run"]["revisions"]
+            project.pytest("evals")
+            project.revision_lines[revision] = project.results()["run"]["revisions"]
     return project

@@ -43,6 +43,13 @@ def test_of_three_revisions_only_the_planted_one_is_flagged(revised):
     assert "<img" not in page
 
 
+def test_a_run_says_how_it_compares_with_the_revision_before(revised):
+    assert revised.revision_lines["v9"] == []
+    (worse,), (better,) = revised.revision_lines["bad"], revised.revision_lines["v10"]
+    assert "bad is worse than v9" in worse
+    assert "v10 is better than bad" in better
+
+
 def test_compare_takes_revisions(revised):
     text = revised.cli("compare", "v9", "default@bad").text
     assert re.search(r"v9: share .*default@bad: share 0\.0%.*revision, from .v9. to .bad.", text)
@@ -77,6 +84,19 @@ def test_one_revision_has_the_leaderboards_rating_and_costs_a_run_nothing(
 
     shutil.rmtree(saved.folder)
     assert "3 recordings under templates that are no longer kept" in history_of(project)[0]
+
+
+def test_an_edited_prompt_is_a_new_version_on_positions_alone(project, fake):
+    fields = {"game": "rps", "positions": {"count": 2}}
+    fields["players"] = [model(fake.url, prompts={"system": "own.txt"})]
+    project.write("evals/study.yaml", json.dumps(fields))
+    for text in ("Play well.", "Play better."):
+        project.write("evals/own.txt", text)
+        project.pytest("evals")
+    (line,) = project.results()["run"]["revisions"]
+    assert re.search("not shown to be better or worse.*prompts.system", line)
+    (found,) = history_of(project)[1]["models"]
+    assert [point["changed_settings"] for point in found["points"]] == [[], ["prompts.system"]]
 
 
 def test_recordings_that_cannot_be_used_are_counted_in_one_line(project):
