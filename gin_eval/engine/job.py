@@ -25,6 +25,8 @@ class Unit(NamedTuple):
 
     noun: str
     verb: str
+    bundle: str | None = None
+    """The word for a job that holds several units."""
 
 
 class Workload(NamedTuple):
@@ -34,6 +36,10 @@ class Workload(NamedTuple):
     prompt_tokens: float
     at_once: int = 1
     """How many of the calls can be in flight together."""
+    least_share: float = 1.0
+    """Of those calls, if it ends early."""
+    basis: str | None = None
+    """The number of calls in words, with where it comes from."""
 
 
 class Job(ABC, Generic[Result]):

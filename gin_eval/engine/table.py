@@ -18,6 +18,8 @@ from gin_eval.results.records import Conditions
 
 _SAMPLE_GAMES = 6
 _PROMPTS_MEASURED = 50
+# A weak player loses in far fewer moves than a bot takes.
+_SHORTEST_GAME = 0.3
 # Prompts are dense in symbols and JSON, which take more tokens than prose does.
 _CHARACTERS_PER_TOKEN = 3
 
@@ -45,7 +47,18 @@ class Table:
         """Of one seat in one game, if it lasts as long as the reference bot's do."""
         by_phase, prompt_tokens = self._typical_game
         asked = sum(count for phase, count in by_phase.items() if phase not in endpoint.idle_phases)
-        return Workload(asked / (2 * _SAMPLE_GAMES), prompt_tokens + endpoint.added_tokens)
+        calls = asked / (2 * _SAMPLE_GAMES)
+        return Workload(
+            calls,
+            prompt_tokens + endpoint.added_tokens,
+            least_share=_SHORTEST_GAME,
+            basis=f"{calls:.0f} calls a game as between bots",
+        )
+
+    @property
+    def decisions_a_game(self) -> float:
+        """Of one seat in a game between bots."""
+        return self._typical_game[0].total() / (2 * _SAMPLE_GAMES)
 
     @cached_property
     def sample_views(self) -> list[View]:

@@ -10,7 +10,6 @@ from gin_eval.games.positions import Position
 from gin_eval.gate import checks
 from gin_eval.gate.paired import PairedTest, changed_skills, paired
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.positions.block import decisions_a_game
 from gin_eval.positions.sets import BLOCK_SIZE, skills_of
 from gin_eval.results.gate import GateResult, GateSettings, Verdict, WorseAnswer
 from gin_eval.results.positions import Answer, SkillChange
@@ -134,10 +133,10 @@ class GateAnswers:
 
     def _limits(self) -> tuple[list[str], list[str]]:
         """Those that are broken, and how the cost of a game was found if that is limited."""
-        settings, endpoints = self._settings, self._player.endpoints()
-        if settings.max_cost_per_game_usd is None or not endpoints:
+        settings = self._settings
+        if settings.max_cost_per_game_usd is None or not self._player.is_recorded:
             return checks.broken_limits(settings, self.candidate), []
-        decisions = decisions_a_game(self._table, endpoints[0])
+        decisions = self._table.decisions_a_game
         basis = f"A game's cost is taken as that of {decisions:.0f} decisions, as between bots."
         return checks.broken_limits(settings, self.candidate, decisions), [basis]
 

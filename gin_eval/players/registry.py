@@ -35,7 +35,7 @@ def with_defaults(written: Any, defaults: dict[str, Any]) -> Any:
         return written | {"members": [with_defaults(m, defaults) for m in written["members"]]}
     if kind != "agent":
         return written
-    agent = _merged(written, _only(defaults, "harness_config"))
+    agent = _merged(written, _only(defaults, "harness_config", "prompts"))
     if isinstance(agent.get("models"), dict):
         of_models = _only(defaults, "llm_config", "price", "limits", "revision")
         agent["models"] = {name: _merged(m, of_models) for name, m in agent["models"].items()}

@@ -40,7 +40,7 @@ CALLS_AT_ONCE = 25
 class Block(Job[list[Answer]]):
     """One player's answers to the first `count` positions of one block of a set."""
 
-    unit = Unit("position", "answered")
+    unit = Unit("position", "answered", "block")
 
     table: Table
     seed: int
@@ -92,8 +92,13 @@ class Block(Job[list[Answer]]):
     def workload(self, endpoint: Endpoint) -> Workload:
         in_a_game = self.table.workload(endpoint)
         # An ensemble may ask a member only in some phases.
-        share = in_a_game.calls / max(decisions_a_game(self.table, endpoint), 1)
-        return Workload(self.count * share, in_a_game.prompt_tokens, min(self.count, CALLS_AT_ONCE))
+        share = in_a_game.calls / max(self.table.decisions_a_game, 1)
+        return Workload(
+            self.count * share,
+            in_a_game.prompt_tokens,
+            at_once=min(self.count, CALLS_AT_ONCE),
+            basis=f"{share:.2g} call a position",
+        )
 
     def positions(self) -> list[Position]:
         """Those of the whole block, whatever the count."""
@@ -235,11 +240,6 @@ class Block(Job[list[Answer]]):
 @lru_cache(maxsize=32)  # Every player is asked the same block, at about the same time.
 def _positions(table: Table, seed: int, index: int) -> list[Position]:
     return sets.block(table.game, seed, index)
-
-
-def decisions_a_game(table: Table, endpoint: Endpoint) -> float:
-    """Of one seat in a game between bots, in all phases."""
-    return table.workload(replace(endpoint, idle_phases=())).calls
 
 
 def blocks_of(table: Table, seed: int, count: int, player: PlayerSpec) -> list[Block]:

@@ -16,11 +16,10 @@ from gin_eval.cassettes.journal import read_journal
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
-from gin_eval.engine.job import Job
+from gin_eval.engine.job import Job, Workload
 from gin_eval.engine.table import guess_tokens
 from gin_eval.evalfile.schema import CallSize
 from gin_eval.evalfile.study import Study
-from gin_eval.positions.block import Block
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.results.records import Tokens, total_cost
 from gin_eval.runner.budget import reply_cap
@@ -30,9 +29,8 @@ Span = np.ndarray
 
 _RECORDINGS_READ = 12
 _LEAST_CALLS_MEASURED = 3
-# Without whole games. A weak player loses in far fewer moves; bad replies add calls.
-_GAME_LENGTH = (0.3, 1.0, 1.4)
-_BLOCK_LENGTH = (1.0, 1.0, 1.4)
+# Without whole jobs to measure.
+_WITH_BAD_REPLIES = 1.4
 _REPLY_TOKENS = (20, 400, 3000)
 _SECONDS_PER_CALL = (1.0, 10.0, 40.0)
 _SECONDS_PER_FLEX_CALL = (10.0, 120.0, 900.0)
@@ -134,7 +132,8 @@ def _from_recordings(job: Job[Any], games: list[list[Call]]) -> Habits:
 
 
 def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> Habits:
-    decisions, prompt, _ = job.workload(endpoint)
+    workload = job.workload(endpoint)
+    prompt = workload.prompt_tokens
     # A game's first prompts are its shortest, so they only tell how this model counts tokens.
     if whole := [call for call in calls if len(call.sent) > 1]:
         prompt *= fmean(call.tokens.input / guess_tokens(call.sent) for call in whole)
@@ -143,19 +142,20 @@ def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> Habits:
     replies = _around([call.tokens.output for call in calls])
     seconds = fmean(call.latency_ms for call in calls) / 1000
     return Habits(
-        _assumed_calls(job, decisions),
+        _assumed_calls(workload),
         [Tokens(input=round(prompt), cached=cached, output=round(reply)) for reply in replies],
         seconds * np.array(_LATENCY_DRIFT),
         f"From {len(calls):,} calls in unfinished {_whole(job)}s: {prompt:,.0f} tokens in and "
         f"{replies[1]:,.0f} out, and {seconds:.1f} s a call. "
-        f"Assumed: {_assumption(job, decisions)}.",
+        f"Assumed: {_assumption(workload)}.",
         _mean_cost(calls),
     )
 
 
 def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
-    decisions, prompt, _ = job.workload(endpoint)
-    assumed = [_assumption(job, decisions), f"{prompt:,.0f} tokens in"]
+    workload = job.workload(endpoint)
+    prompt = workload.prompt_tokens
+    assumed = [_assumption(workload), f"{prompt:,.0f} tokens in"]
     given = []
     if stated.reply_tokens is None:
         replies = [min(tokens, reply_cap(endpoint)) for tokens in _REPLY_TOKENS]
@@ -171,7 +171,7 @@ def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
         given.append(f"{stated.seconds_per_call:g} s a call")
     basis = f"Assumed, with no recording: {', '.join(assumed)}."
     return Habits(
-        _assumed_calls(job, decisions),
+        _assumed_calls(workload),
         [Tokens(input=round(prompt), output=reply) for reply in replies],
         np.array(seconds),
         f"As the file says: {', '.join(given)}. {basis}" if given else basis,
@@ -180,18 +180,15 @@ def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
 
 
 def _whole(job: Job[Any]) -> str:
-    return "block" if isinstance(job, Block) else "game"
+    return job.unit.bundle or job.unit.noun
 
 
-def _assumed_calls(job: Job[Any], decisions: float) -> Span:
-    lengths = _BLOCK_LENGTH if isinstance(job, Block) else _GAME_LENGTH
-    return np.array([decisions * length for length in lengths])
+def _assumed_calls(workload: Workload) -> Span:
+    return workload.calls * np.array([workload.least_share, 1, _WITH_BAD_REPLIES])
 
 
-def _assumption(job: Job[Any], decisions: float) -> str:
-    if isinstance(job, Block):
-        return f"{decisions / job.count:.2g} call a position"
-    return f"{decisions:.0f} calls a game as between bots"
+def _assumption(workload: Workload) -> str:
+    return workload.basis or f"{workload.calls:.0f} calls each"
 
 
 def _mean_tokens(calls: list[Call]) -> Tokens:
