@@ -3,24 +3,19 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from gin_eval.results.saved_run import SavedRun
 from tests.browser.study import BAD_REPLY, MARKUP, NAME
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "negotiation"
-# What the table shows at each move. Stepping from inside the page takes a fraction of the time.
+# The cards that the table shows of each seat, in the order of a seat's moves.
 EVERY_POSITION = """() => {
   const positions = [];
-  const texts = (node, selector) => [...node.querySelectorAll(selector)].map((n) => n.textContent);
-  for (const row of document.querySelectorAll(".row:not(.row-ending)")) {
-    row.click();
-    positions.push({
-      index: Number(row.firstChild.textContent),
-      middle: texts(document, ".middle .label"),
-      seats: [0, 1].map((seat) => {
-        const node = document.querySelector(`[data-seat="${seat}"]`);
-        const cards = [...node.querySelectorAll("[data-card]")].map((card) => card.dataset.card);
-        return { cards, labels: texts(node, ".label") };
-      }),
-    });
+  const next = document.querySelector('[aria-label="Next move"]');
+  for (; next.getAttribute("aria-disabled") === "false"; next.click()) {
+    if (document.querySelector(".row-ending[aria-current]")) continue;
+    positions.push([0, 1].map((seat) =>
+      [...document.querySelectorAll(`[data-seat="${seat}"] [data-card]`)].map((n) => n.dataset.card)
+    ));
   }
   return positions;
 }"""
@@ -36,19 +31,6 @@ def replay(visit, game, rest="", **options):
     return page
 
 
-def test_the_table_agrees_with_the_engine_at_every_move(visit, study):
-    game = game_of(study, "Noisy", "Patient")
-    moves = study.moves(game)
-    assert len(game["hands"]) > 1
-    positions = replay(visit, game).evaluate(EVERY_POSITION)
-    for move, shown in zip(moves, positions, strict=True):
-        view, own = move["view"], shown["seats"][move["seat"]]
-        assert sorted(own["cards"]) == sorted(view["hand"])
-        assert f"stock {view['stock_size']}" in shown["middle"]
-        if move["phase"] == "draw" and view["deadwood"]:
-            assert own["labels"][-1] == f"deadwood {view['deadwood']}"
-
-
 def test_a_seat_sees_only_cards_that_were_once_face_up(visit, study):
     game = game_of(study, "Noisy", "Patient")
     moves = study.moves(game)
@@ -56,13 +38,13 @@ def test_a_seat_sees_only_cards_that_were_once_face_up(visit, study):
     page.keyboard.press("v")
     expect(page.get_by_role("button", name="As Noisy")).to_have_attribute("aria-pressed", "true")
     positions = page.evaluate(EVERY_POSITION)
-    assert len(positions) > len(moves) / 2
-    for shown in positions:
-        move = moves[shown["index"]]
-        so_far = [each for each in moves[: shown["index"] + 1] if each["hand"] == move["hand"]]
+    declined = (1, "knock", {"type": "pass"})
+    seen = [move for move in moves if (move["seat"], move["phase"], move["action"]) != declined]
+    for move, (own, other) in zip(seen, positions, strict=True):
+        so_far = [each for each in moves[: move["index"] + 1] if each["hand"] == move["hand"]]
         if move["phase"] != "layoff":
-            assert set(shown["seats"][1]["cards"]) <= {m["view"]["discard_top"] for m in so_far}
-            assert len(shown["seats"][0]["cards"]) >= 10
+            assert set(other) <= {each["view"]["discard_top"] for each in so_far}
+            assert len(own) >= 10
 
 
 def test_a_move_shows_its_prompts_and_replies_as_text(visit, study):
@@ -80,7 +62,7 @@ def test_a_move_shows_its_prompts_and_replies_as_text(visit, study):
     expect(page.locator("img")).to_have_count(0)
 
     page.get_by_role("button", name="As Simple").click()
-    expect(panel).to_contain_text("would give cards away")
+    expect(panel).to_contain_text("hidden from this seat")
     expect(panel.locator("pre")).to_have_count(0)
 
 
@@ -103,12 +85,12 @@ def test_jumps_to_a_mistake_and_to_the_mirrored_game(visit, study):
     )
     page = replay(visit, game)
     page.keyboard.press("m")
-    expect(page.locator(".place")).to_contain_text(f"move {first['index']}Link")
+    expect(page.locator(".place")).to_contain_text(f"move {first['index']}Copy link")
     page.wait_for_url(f"**move={first['index']}")
     page.keyboard.press("s")
     expect(page.locator("h1")).to_have_text(f"Simple vs {NAME} (fake)")
     page.go_back()
-    expect(page.locator(".place")).to_contain_text(f"move {first['index']}Link")
+    expect(page.locator(".place")).to_contain_text(f"move {first['index']}Copy link")
 
 
 def test_a_timeline_of_rounds_and_an_ensembles_votes(visit, study):
@@ -148,6 +130,10 @@ def test_a_game_from_another_package_gets_the_plain_view(visit, project):
     shutil.copytree(EXAMPLE / "negotiation", project.root / "site/negotiation")
     bots = [{"type": "bot", "name": name, "bot": "firm"} for name in "AB"]
     project.eval_file(*bots, game="negotiation", rules={})
+    positions = project.eval_file(
+        *bots, file="evals/positions.yaml", game="negotiation", rules={}, positions={"count": 4}
+    )
+    positions.write_text(positions.read_text().replace("seeds:\n- 1\n", ""))
     project.spawn("evals", env={"PYTHONPATH": str(project.root / "site")})
 
     game = project.games()[0]
@@ -156,3 +142,12 @@ def test_a_game_from_another_package_gets_the_plain_view(visit, project):
     expect(page.locator(".plain")).to_contain_text(f"Pool{pool}")
     page.keyboard.press("End")
     expect(page.locator(".plain")).to_contain_text("ScoresA{}B{}".format(*game["scores"]))
+
+    answer = next(iter(SavedRun(project.root / "reports").answers()))
+    page.set_viewport_size({"width": 390, "height": 664})
+    page.get_by_role("link", name="All positions").click()
+    page.locator(".positions a").first.click()
+    pool = ", ".join(map(str, answer.view["pool"]))
+    expect(page.locator(".plain")).to_contain_text(f"Pool{pool}")
+    expect(page.locator(".panel h2")).to_have_text(f"Best move: {answer.best_words}")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

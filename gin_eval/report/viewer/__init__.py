@@ -4,9 +4,12 @@ Each game is written beside it as a script, because a page on disk can load noth
 """
 
 import base64
+import gzip
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -31,16 +34,19 @@ def write_viewer(
     sets: Sequence[PositionsResult] = (),
     answers: Sequence[Answer] = (),
 ) -> None:
-    """Write viewer.html and its folder. It holds one move log in memory at a time, still packed."""
+    """Write viewer.html and its folder. It holds one move log in memory at a time."""
     games: dict[str, Game[Any]] = {}
-    boards: dict[str, dict[str, str]] = {}
+    boards: dict[str, dict[str, Any]] = {}
     listings = []
     for record in records:
         board = digest([record.game, record.conditions.model_dump()])
         if board not in boards:
             games[record.game] = record.conditions.set_up(record.game)
             boards[board] = _describe(record, games[record.game])
-        listings.append(_listing(record, board, _write_script(reports, record)))
+        listing = _listing(record, board)
+        if log := _packed_log(reports, record):
+            listing |= {"script": _write_script(reports, record, log), "mistakes": _mistakes(log)}
+        listings.append(listing)
     _link_mirrors(listings)
     listed_sets = []
     for result in sets:
@@ -57,12 +63,28 @@ def write_viewer(
     write_atomically(reports / "viewer.html", page.encode())
 
 
-def _write_script(reports: Path, record: GameRecord) -> str | None:
-    """The script's address, or None if the game's move log is not under `reports`."""
+def _packed_log(reports: Path, record: GameRecord) -> bytes | None:
+    """None if the game's move log is not under `reports`."""
     log = Path(record.moves_file)
     if log.anchor or ".." in log.parts or not (reports / log).is_file():
         return None
-    packed = base64.b64encode((reports / log).read_bytes()).decode()
+    return (reports / log).read_bytes()
+
+
+def _mistakes(packed_log: bytes) -> list[int]:
+    """Each seat's moves with a certain mistake. A record counts them only in its game's terms."""
+    counts = [0, 0]
+    # The page reports a damaged log when its game is opened.
+    with suppress(OSError, EOFError, zlib.error, ValueError, LookupError):
+        for line in gzip.decompress(packed_log).split(b"\n"):
+            if b'"mistake"' in line:  # Parsing every line would take far longer.
+                move = json.loads(line)
+                counts[move["seat"]] += "mistake" in move
+    return counts
+
+
+def _write_script(reports: Path, record: GameRecord, packed_log: bytes) -> str:
+    packed = base64.b64encode(packed_log).decode()
     # As a string: in a script's own object, a key such as `__proto__` would not be data.
     fields = json.dumps(record.model_dump_json())
     script = f'receiveGame({fields}, {json.dumps(list(record.details))}, "{packed}");\n'
@@ -78,11 +100,12 @@ def _write(reports: Path, name: str, script: str) -> str:
     return address
 
 
-def _describe(record: GameRecord, game: Game[Any]) -> dict[str, str]:
+def _describe(record: GameRecord, game: Game[Any]) -> dict[str, Any]:
     changed = record.conditions.model_dump(exclude_defaults=True)
     settings = changed.pop("rules", {}) | changed
     conditions = ", ".join(f"{key}: {value}" for key, value in settings.items())
-    return {"game": record.game, "title": game.title, "conditions": conditions}
+    rules = game.rules_type.model_validate(record.conditions.rules).model_dump(mode="json")
+    return {"game": record.game, "title": game.title, "conditions": conditions, "rules": rules}
 
 
 def _link_mirrors(listings: Sequence[dict[str, Any]]) -> None:
@@ -96,7 +119,7 @@ def _link_mirrors(listings: Sequence[dict[str, Any]]) -> None:
             first["mirror"], second["mirror"] = second["id"], first["id"]
 
 
-def _listing(record: GameRecord, board: str, script: str | None) -> dict[str, Any]:
+def _listing(record: GameRecord, board: str) -> dict[str, Any]:
     return {
         "id": record.id,
         "board": board,
@@ -105,9 +128,11 @@ def _listing(record: GameRecord, board: str, script: str | None) -> dict[str, An
         "fake": [seat.fake for seat in record.seats],
         "scores": record.scores,
         "winner": None if record.winner is None else record.players.index(record.winner),
-        "failures": sum(sum(seat.failures.values()) for seat in record.seats),
+        "forfeited": [name in record.forfeited_by for name in record.players],
+        "failures": [sum(seat.failures.values()) for seat in record.seats],
+        "mistakes": [0, 0],
         "mirror": None,
-        "script": script,
+        "script": None,
     }
 
 

@@ -79,14 +79,15 @@ def _skills_by_position(answers: dict[str, Answer]) -> dict[str, dict[str, bool]
     return passed
 
 
-def _system_prompts(answers: dict[str, Answer]) -> dict[str, str | None]:
-    """That of each answer's first attempt. An attempt holds it only if it differs from the last."""
-    prompts, latest = {}, None
+def _system_prompts(answers: dict[str, Answer]) -> dict[str, list[str | None]]:
+    """That of each attempt of each answer. An attempt holds it only if it differs from the last."""
+    prompts: dict[str, list[str | None]] = {}
+    latest = None
     for position, answer in answers.items():
+        prompts[position] = []
         for attempt in answer.attempts:
             latest = attempt.get("system", latest)
-            if position not in prompts:
-                prompts[position] = latest
+            prompts[position].append(latest)
     return prompts
 
 
@@ -100,7 +101,8 @@ def _listed(
     answers: list[dict[str, Any] | None] = []
     for own, passed in zip(players, skills, strict=True):
         if answer := own.get(name):
-            answers.append({"words": answer.words, "loss": answer.loss, "skills": passed[name]})
+            listed = {"skills": passed[name], "failed": bool(answer.failures)}
+            answers.append(_fields(answer, ("words", "loss")) | listed)
         else:
             answers.append(None)
     return {
@@ -116,7 +118,7 @@ def _listed(
 def _block(
     positions: Sequence[Answer],
     players: Sequence[dict[str, Answer]],
-    systems: Sequence[dict[str, str | None]],
+    systems: Sequence[dict[str, list[str | None]]],
 ) -> dict[str, Any]:
     places: dict[str | None, int] = {}  # A system prompt is long, so each is written once.
     shown = []
@@ -125,8 +127,8 @@ def _block(
         answers: list[dict[str, Any] | None] = []
         for own, prompts in zip(players, systems, strict=True):
             if answer := own.get(name):
-                system = places.setdefault(prompts.get(name), len(places))
-                answers.append(_fields(answer, _OF_ANSWER) | {"system": system})
+                sent = [places.setdefault(prompt, len(places)) for prompt in prompts[name]]
+                answers.append(_fields(answer, _OF_ANSWER) | {"systems": sent})
             else:
                 answers.append(None)
         shown.append(_fields(position, _OF_POSITION) | {"id": name, "answers": answers})

@@ -1,5 +1,6 @@
 // Cards, named as in the records (`Th`), and their best arrangement into melds.
 
+const HAND_SIZE = 10;
 const RANKS = "A23456789TJQK";
 const RANK_WORDS = "ace two three four five six seven eight nine ten jack queen king".split(" ");
 // U+FE0E keeps a phone from drawing a suit as an emoji.
@@ -31,6 +32,25 @@ function arranged(cards) {
   const { melds, loose } = arranged(rest);
   options.push({ melds, loose: [lowest, ...loose] });
   return options.reduce((best, next) => (pointsOf(next.loose) < pointsOf(best.loose) ? next : best));
+}
+
+/**
+ * A hand as the engine counts it: `{melds, loose, deadwood, spare}`. Of eleven cards, the `spare` is
+ * the discard that leaves least, and is loose but not counted. It is never `barred`, the card just
+ * taken from the pile, and it is `favoured` if that does as well as any.
+ */
+function counting(cards, barred, favoured) {
+  const whole = arranged(cards);
+  if (cards.length <= HAND_SIZE || whole.loose.length === 0) return { ...whole, deadwood: pointsOf(whole.loose) };
+  let best = null;
+  for (const spare of byRank(without(cards, [barred])).reverse()) {
+    const { melds, loose } = arranged(without(cards, [spare]));
+    const deadwood = pointsOf(loose);
+    if (!best || deadwood < best.deadwood || (deadwood === best.deadwood && spare === favoured)) {
+      best = { melds, loose: byRank([...loose, spare]), deadwood, spare };
+    }
+  }
+  return best;
 }
 
 /** The melds that begin with `lowest`, longest first, so that a run is never split needlessly. */

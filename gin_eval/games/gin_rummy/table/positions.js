@@ -1,7 +1,5 @@
 // Where every card lies around each move, from the hand's deck and the actions played.
 
-const HAND_SIZE = 10;
-
 /** `{before, after}` for each move. `after` is there only if the move ended its hand. */
 function positionsOf({ record, moves }) {
   let position;

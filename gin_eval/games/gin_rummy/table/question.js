@@ -25,7 +25,8 @@ function drawQuestion({ view, best }) {
   const far = view.knocker_melds
     ? meldGroups(view.knocker_melds.map(byRank))
     : [group("loose", "taken", faces(taken)), group("loose", "hidden", backs)];
-  const { melds, loose } = arranged(hand);
+  const count = counting(hand, view.drawn_from === "discard" ? view.drawn : null, bestCard);
+  const { melds, loose } = count;
   const stock = cardBack();
   stock.classList.toggle("moved", best.source === "stock");
   const top = view.discard_top ? cardNode(view.discard_top, null, takesDiscard(best)) : el("span.card.empty");
@@ -34,8 +35,9 @@ function drawQuestion({ view, best }) {
       el("div.seat.far", plate(1 - seat, "Opponent"), el("div.held", far)),
       el("div.middle", group("stack", `stock ${view.stock_size}`, [stock]), group("stack", "discard", [top])),
       el("div.seat.near", plate(seat, "Player"),
-        el("div.held", meldGroups(melds), group("loose", "loose", faces(loose))))),
-    el("p.quiet", `Turn ${view.turn}. Deadwood ${view.deadwood}${view.drawn ? " after the discard that leaves least" : ""}.`,
+        el("div.held", meldGroups(melds), group("loose", "loose", faces(loose))),
+        el("p.count", countInWords(count)))),
+    el("p.quiet", `Turn ${view.turn}.`,
       (bestCard || best.source || takesDiscard(best)) && " The lifted card is the best move's."),
     historyOf(history, seat));
 }

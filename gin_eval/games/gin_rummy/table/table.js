@@ -7,6 +7,20 @@ function createTable(game) {
     move.view.scores.map((score, seat) => score + record.hands[move.hand].points[seat]);
   const usuallyNear = record.seats[0].type === "bot" && record.seats[1].type !== "bot" ? 1 : 0;
   const firstMoves = record.hands.map((_, hand) => moves.find((move) => move.hand === hand).index);
+  const felt = el("div.felt");
+  const nav = el("nav.hands", { "aria-label": "Hands" });
+  const buttons = firstMoves.map((index) => el("button", { onclick: () => game.goTo(index) }));
+  const node = el("div.gin", felt, nav);
+
+  /** A seat sees no later hand, and a result only once its hand is over. */
+  function drawHands(move, after, seat) {
+    showFirst(nav, buttons, seat === null ? buttons.length : move.hand + 1);
+    record.hands.forEach(({ end, points }, index) => {
+      const isKnown = seat === null || after || index < move.hand;
+      buttons[index].setAttribute("aria-current", index === move.hand);
+      fill(buttons[index], el("b", `Hand ${index + 1}`), isKnown ? `${END_NAMES[end]} ${points.join("–")}` : "in play");
+    });
+  }
 
   function draw({ move, after, seat }) {
     const scene = {
@@ -18,13 +32,9 @@ function createTable(game) {
       names,
     };
     const near = seat ?? usuallyNear;
-    return el("div.gin",
-      el("div.felt", seatOf(scene, 1 - near, "far"), middleOf(scene), seatOf(scene, near, "near")),
-      el("nav.hands", { "aria-label": "Hands" }, record.hands.map((hand, index) =>
-        el("button", {
-          "aria-current": index === move.hand && "true",
-          onclick: () => game.goTo(firstMoves[index]),
-        }, el("b", `Hand ${index + 1}`), `${END_NAMES[hand.end]} ${hand.points.join("–")}`))));
+    fill(felt, seatOf(scene, 1 - near, "far"), middleOf(scene), seatOf(scene, near, "near"));
+    drawHands(move, after, seat);
+    return node;
   }
 
   return {
@@ -43,16 +53,18 @@ function seatOf(scene, seat, side) {
   const hasKnocked = knockerMelds && seat === hand.knocker;
   // A knock shows the knocker's melds, and the count at its end shows everything.
   const isOpen = viewer === null || viewer === seat || (!move && knockerMelds);
-  const { melds, loose } = hasKnocked
-    ? { melds: knockerMelds, loose: byRank(without(held, knockerMelds.flat())) }
-    : arranged(held);
+  const barred = scene.taken.includes(scene.drawn) ? scene.drawn : null;
+  const count = hasKnocked
+    ? { ...counting(without(held, knockerMelds.flat())), melds: knockerMelds }
+    : counting(held, barred, held.find((card) => isMoved(scene, card)));
+  const { melds, loose } = count;
   const group = (kind, label, cards) =>
     cards.length > 0 && el(`div.group.${kind}`, el("div.cards", cards), el("span.label", label));
   const faces = (cards) => cards.map((card) => cardNode(card, noteOn(scene, card), isMoved(scene, card)));
   const meldGroups = melds.map((meld) => group("meld", isRun(meld) ? "run" : "set", faces(meld)));
   const known = byRank(held.filter((card) => scene.taken.includes(card)));
   const groups = isOpen
-    ? [meldGroups, group("loose", `deadwood ${pointsOf(loose)}`, faces(loose))]
+    ? [meldGroups, group("loose", "loose", faces(loose))]
     : hasKnocked
       ? [meldGroups, group("loose", "hidden", loose.map(cardBack))]
       : [
@@ -67,7 +79,12 @@ function seatOf(scene, seat, side) {
       hand.dealer === seat && el("span.badge", "dealer"),
       hasKnocked && el("span.badge", "knocked"),
       el("span.points", won && el("span.badge.lit", `+${hand.points[seat]}`), scene.scores[seat])),
-    el("div.held", groups));
+    el("div.held", groups),
+    el("p.count", isOpen && countInWords(count)));
+}
+
+function countInWords({ deadwood, spare }) {
+  return ["Deadwood ", el("b", deadwood), spare && ` without ${face(spare)}, the least after a discard`];
 }
 
 function middleOf(scene) {

@@ -9,51 +9,71 @@ function roundWinner([first, second]) {
   return second === null || BEATS[first] === second ? 0 : 1;
 }
 
+/** Why a match with unequal scores is drawn. */
+function explainDraw([first, second], { z_threshold: threshold }) {
+  const decisive = first + second;
+  const needed = Math.floor(threshold * Math.sqrt(decisive)) + 1;
+  return `A lead of ${Math.abs(first - second)} could be chance: after ${counted(decisive, "round")} ` +
+    `with a winner, it takes a lead of at least ${needed} to win.`;
+}
+
 function createTable({ record, names, goTo }) {
   const { rounds } = record;
-  const tally = [0, 0];
-  const scores = rounds.map((round) => {
-    const winner = roundWinner(round);
-    if (winner !== null) tally[winner] += 1;
-    return [...tally];
-  });
+  /** Before each round, and after the last. */
+  const scores = [[0, 0]];
+  for (const round of rounds) {
+    scores.push(scores.at(-1).map((score, seat) => score + (roundWinner(round) === seat)));
+  }
   const tiles = rounds.map((round, index) => tileOf(round, index, () => goTo(2 * index)));
   const duel = el("div.duel");
+  const lead = el("div.lead");
   const cursor = el("i.cursor");
-  const timeline = el("div.timeline", tiles);
+  const timeline = el("div.timeline");
   const node = el("div.box.rps",
     duel,
-    leadChart(scores, names, cursor),
+    lead,
     el("p.quiet", "Each round: ", el("bdi", names[0]), " above, ", el("bdi", names[1]),
       " below. The winning throw is filled, and ✕ is a forfeit."),
     timeline);
-  let current;
+  let current, charted;
 
-  function draw({ move, after }) {
+  function draw({ move, after, seat: viewer }) {
     const round = rounds[move.round];
-    const winner = roundWinner(round);
-    const side = (seat) =>
-      el(!after && move.seat === seat ? "div.side.shown" : "div.side",
-        el("bdi", names[seat]),
-        throwOf(round, seat),
-        el("span", round[seat] ?? "forfeit", winner === seat && el("b", " wins")));
+    // Both throw at once, so a seat knows only the rounds before this one.
+    const isOpen = viewer === null || after;
+    const known = isOpen ? rounds.length : move.round;
+
+    function side(seat) {
+      const thrown = round[seat] ?? "forfeit";
+      const shown = isOpen
+        ? [throwOf(round, seat), el("span", thrown, roundWinner(round) === seat && el("b", " wins"))]
+        : seat === viewer
+          ? [el(`span.throw.${thrown}`, LETTERS[thrown] ?? "✕"), el("span", thrown)]
+          : [el("span.throw", "?"), el("span", "not yet seen")];
+      return el(!after && move.seat === seat ? "div.side.shown" : "div.side", el("bdi", names[seat]), shown);
+    }
+
     fill(duel, side(0),
       el("div.standing",
-        el("span.quiet", `Round ${move.round + 1} of ${rounds.length}`),
-        el("b", scores[move.round].join("–")),
-        el("span.quiet", winner === null ? "a tie" : "after it")),
+        el("span.quiet", `Round ${move.round + 1}`, isOpen && ` of ${rounds.length}`),
+        el("b", scores[move.round + (after ? 1 : 0)].join("–")),
+        el("span.quiet", after ? "at the end" : "before it")),
       side(1));
-    cursor.style.left = `${(100 * (move.round + 1)) / rounds.length}%`;
+    if (charted !== known) fill(lead, leadChart(scores.slice(1, known + 1), names, cursor));
+    charted = known;
+    cursor.style.left = `${(100 * (move.round + 1)) / Math.max(known, move.round + 1)}%`;
+    showFirst(timeline, tiles, known);
     current?.removeAttribute("aria-current");
     current = tiles[move.round];
     current.setAttribute("aria-current", "step");
-    requestAnimationFrame(() => reveal(timeline, current));
+    requestAnimationFrame(() => timeline.lastChild && reveal(timeline, current.isConnected ? current : timeline.lastChild));
     return node;
   }
 
   return {
     draw,
     words: (move) => `throws ${move.action.move}`,
+    witnessed: () => null,
     chapter: (move) => `Round ${move.round + 1}`,
   };
 }
@@ -80,8 +100,8 @@ function leadChart(scores, names, cursor) {
   });
   const caption = (seat) =>
     el("p.quiet", seat ? "▼ " : "▲ ", el("bdi", names[seat]),
-      most[seat] ? ` ahead, by at most ${most[seat]}` : " was never ahead");
-  return el("div.lead", caption(0), el("div.bars", { "aria-hidden": "true" }, bars, cursor), caption(1));
+      most[seat] ? ` ahead, by at most ${most[seat]}` : " has not led");
+  return [caption(0), el("div.bars", { "aria-hidden": "true" }, bars, cursor), caption(1)];
 }
 
 /** A fixed position: every round so far, from the side of the player to move. */

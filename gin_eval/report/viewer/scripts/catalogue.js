@@ -5,8 +5,9 @@ const entries = new Map(catalogue.games.map((entry) => [entry.id, entry]));
 
 /** Each game's `createTable`, by the game's name. */
 const tables = new Map();
-/** Likewise `createPositionTable`, which a game need not have. */
+/** Likewise `createPositionTable` and `explainDraw`, which a game need not have. */
 const positionTables = new Map();
+const drawExplainers = new Map();
 const loadedPositions = new Map();
 const received = new Map();
 

@@ -11,8 +11,8 @@ function onKeys(handlers, signal) {
   }, { signal });
 }
 
-function createControls(go, signal) {
-  let stops, at;
+function createControls(names, go, signal) {
+  let stops, at, seat;
   const isMistake = (stop) => stop.flags.length > 0;
   const isEnding = (stop) => stop.after;
   const nearest = (direction, test = () => true) => () => nearestStop(stops, at, direction, test);
@@ -22,16 +22,17 @@ function createControls(go, signal) {
     ArrowLeft: nearest(-1),
     ArrowRight: nearest(1),
     End: () => (at < stops.length - 1 ? stops.length - 1 : null),
-    m: nearest(1, isMistake),
+    // A seat is not told beforehand whether any is left.
+    m: nearest(1, (stop) => isMistake(stop) || (seat !== null && stop.last)),
     "Shift+m": nearest(-1, isMistake),
     e: nearest(1, isEnding),
     "Shift+e": nearest(-1, isEnding),
   };
-  const follow = (key) => () => targets[key]() !== null && go(targets[key]());
-  onKeys(Object.fromEntries(Object.keys(targets).map((key) => [key, follow(key)])), signal);
+  const press = (key) => () => targets[key]() !== null && go(targets[key]());
+  onKeys(Object.fromEntries(Object.keys(targets).map((key) => [key, press(key)])), signal);
 
   const button = (key, label, face) =>
-    [key, el("button", { "aria-label": label, title: label, onclick: follow(key) }, face)];
+    [key, el("button", { "aria-label": label, title: label, onclick: press(key) }, face)];
   const buttons = new Map([
     button("Home", "First move", "«"),
     button("ArrowLeft", "Previous move", "‹"),
@@ -44,6 +45,9 @@ function createControls(go, signal) {
     oninput: () => go(slider.valueAsNumber),
   });
   const marks = el("div.marks", { "aria-hidden": "true" });
+  const track = el("div.track");
+  // On a phone the controls cover the panel's headline, so they repeat it.
+  const caption = el("p.caption", { "aria-hidden": "true" });
 
   function mark(stop, index) {
     const style = `left: ${(100 * index) / (stops.length - 1)}%`;
@@ -52,9 +56,10 @@ function createControls(go, signal) {
   }
 
   return {
-    node: el("div.controls", el("div.track", marks, slider), [...buttons.values()]),
-    use(newStops) {
-      stops = newStops;
+    node: el("div.controls", caption, track, [...buttons.values()]),
+    use(newStops, chosen) {
+      [stops, seat] = [newStops, chosen];
+      fill(track, seat === null && [marks, slider]);
       slider.max = stops.length - 1;
       fill(marks, stops.map(mark));
     },
@@ -62,7 +67,9 @@ function createControls(go, signal) {
       slider.value = at = index;
       for (const [key, node] of buttons) node.setAttribute("aria-disabled", !isShown(targets[key]()));
       const ahead = stops.slice(at + 1).filter(isMistake).length;
-      fill(buttons.get("m"), "Next mistake ", el("span.chip", ahead));
+      fill(buttons.get("m"), "Next mistake ", seat === null && el("span.chip", ahead));
+      const { move, after, words } = stops[at];
+      fill(caption, !after && [el("bdi", names[move.seat]), " "], el("b", words));
     },
   };
 }

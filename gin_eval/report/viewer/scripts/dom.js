@@ -24,8 +24,14 @@ function isShown(value) {
   return value !== false && value !== null && value !== undefined;
 }
 
-function counted(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+/** Makes the first `count` of `nodes` the children. Those that stay are not moved, so they keep the focus. */
+function showFirst(parent, nodes, count) {
+  for (let shown = parent.childElementCount; shown > count; shown -= 1) parent.lastChild.remove();
+  for (const node of nodes.slice(parent.childElementCount, count)) parent.append(node);
+}
+
+function counted(number, noun, plural = `${noun}s`) {
+  return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 }
 
 function capitalised(text) {

@@ -1,86 +1,88 @@
-// The list of all games, with its filters. The URL keeps them, so that Back returns to them.
-
-const ROWS_AT_ONCE = 200;
+// The list of all games. Each filter speaks of the chosen player, or of either if none is chosen.
 
 const OUTCOMES = {
-  won: ["Won by the player", (entry, seat) => entry.winner === seat],
-  lost: ["Lost by the player", (entry, seat) => entry.winner === 1 - seat],
-  drawn: ["Drawn", (entry) => entry.winner === null],
-  failures: ["With failed replies", (entry) => entry.failures > 0],
+  won: { label: "Won", test: (entry, seat) => entry.winner === seat },
+  lost: { label: "Lost", test: (entry, seat) => entry.winner === 1 - seat },
+  drawn: { label: "Drawn", test: (entry) => entry.winner === null },
+  forfeited: { label: "Forfeited", test: (entry, seat) => entry.forfeited[seat] },
 };
 
-function gameList(address) {
+/** The moves that `show` looks for. A game's entry counts each seat's under the same key. */
+const SOUGHT = {
+  failures: { label: "Failed replies", noun: "a failed reply", test: (move) => failuresIn(move) > 0 },
+  mistakes: { label: "Certain mistakes", noun: "a certain mistake", test: (move) => Boolean(move.mistake) },
+};
+
+function gameFilters() {
   const players = new Map(
     catalogue.games.flatMap((entry) => namesOf(entry).map((name, s) => [entry.players[s], name])),
   );
   const byName = [...players].sort((a, b) => a[1].localeCompare(b[1]));
   const boards = Object.entries(catalogue.boards).map(([key, board]) => [key, boardTitle(board)]);
-  const form = el(
-    "form.filters",
-    { oninput: () => refresh(), onsubmit: (event) => event.preventDefault() },
-    choice("Game", "board", boards),
-    choice("Player", "player", byName),
-    choice("Opponent", "opponent", byName),
-    choice("Result", "outcome", Object.entries(OUTCOMES).map(([key, [label]]) => [key, label])),
-    el("label", "Seed", el("input", { name: "seed", placeholder: "Any", autocomplete: "off" })),
-  );
-  for (const field of form.elements) {
-    field.value = address.get(field.name) ?? "";
-    if (field.selectedIndex < 0) field.value = "";
-  }
-  const count = el("p.quiet", { role: "status" });
-  const list = el("ol.games");
-  const more = el("button", { onclick: () => extend() }, "Show more");
-  let matching = [];
-
-  function refresh() {
-    const outcome = form.elements.outcome;
-    for (const option of outcome.options) {
-      option.disabled = ["won", "lost"].includes(option.value) && !form.elements.player.value;
-      if (option.disabled && option.selected) outcome.value = "";
-    }
-    const wanted = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-    setAddress(wanted);
-    matching = catalogue.games.filter((entry) => isWanted(entry, wanted));
-    fill(count, `${matching.length.toLocaleString("en")} of ${counted(entries.size, "game")}`);
-    fill(list);
-    extend();
-  }
-
-  function extend() {
-    const shown = list.childElementCount;
-    list.append(...matching.slice(shown, shown + ROWS_AT_ONCE).map(gameRow));
-    more.hidden = list.childElementCount === matching.length;
-  }
-
-  refresh();
-  return [el("h1", "Games"), form, count, list, more];
+  return [
+    { name: "board", label: "Game", options: boards },
+    { name: "player", label: "Player", options: byName },
+    { name: "opponent", label: "Opponent", options: byName },
+    { name: "outcome", label: "The player's result", options: optionsOf(OUTCOMES) },
+    { name: "show", label: "The player's faults", options: optionsOf(SOUGHT) },
+    { name: "seed", label: "Seed" },
+  ];
 }
 
-function choice(label, name, options) {
-  const items = [["", "Any"], ...options].map(([value, text]) => el("option", { value }, text));
-  return el("label", label, el("select", { name }, items));
+function gameList(address) {
+  // The spelling of earlier links.
+  if (address.get("outcome") === "failures") {
+    address.delete("outcome");
+    address.set("show", "failures");
+  }
+  const counter = ({ show }) =>
+    [counted(entries.size, "game"), show && `. Each opens at the first move with ${SOUGHT[show].noun}.`];
+  return [
+    el("h1", "Games"),
+    filteredList({ filters: gameFilters(), address, list: el("ol.games"), find: matchingGames, row: gameRow, counter }),
+  ];
 }
 
-function isWanted(entry, { board, player, opponent, outcome, seed }) {
+function matchingGames(wanted) {
+  return catalogue.games.filter((entry) => fittingSeats(entry, wanted).length > 0);
+}
+
+/** The seats from whose side the game passes every filter. */
+function fittingSeats(entry, { board, player, opponent, outcome, show, seed }) {
   const fits = (wanted, actual) => !wanted || wanted === actual;
-  const fitsFrom = (seat) =>
+  if (!fits(board, entry.board) || !fits(seed?.trim(), entry.seed)) return [];
+  return [0, 1].filter((seat) =>
     fits(player, entry.players[seat]) &&
     fits(opponent, entry.players[1 - seat]) &&
-    (!outcome || OUTCOMES[outcome][1](entry, seat));
-  return fits(board, entry.board) && fits(seed?.trim(), entry.seed) && [0, 1].some(fitsFrom);
+    (!outcome || OUTCOMES[outcome].test(entry, seat)) &&
+    (!show || entry[show][seat] > 0));
 }
 
-function gameRow(entry) {
-  const side = (name, seat) =>
-    el(entry.winner === seat ? "span.side.won" : "span.side", el("bdi", name),
-      entry.winner === seat && el("span.chip", "won"), el("span.score", entry.scores[seat]));
-  const notes = [
-    boardTitle(catalogue.boards[entry.board]),
-    `seed ${entry.seed}`,
-    entry.winner === null && "drawn",
-    entry.failures > 0 && `${entry.failures} failed ${entry.failures > 1 ? "replies" : "reply"}`,
-  ];
-  const about = el("span.quiet", notes.filter(Boolean).join(" · "));
-  return el("li", el("a", { href: linkTo({ game: entry.id }) }, namesOf(entry).map(side), about));
+function gameRow(entry, wanted) {
+  function side(name, seat) {
+    const faults = [
+      entry.failures[seat] > 0 && counted(entry.failures[seat], "failed reply", "failed replies"),
+      entry.mistakes[seat] > 0 && counted(entry.mistakes[seat], "certain mistake"),
+    ].filter(Boolean);
+    return [
+      el(entry.winner === seat ? "span.side.won" : "span.side", el("bdi", name),
+        entry.winner === seat && el("span.chip", "won"),
+        entry.forfeited[seat] && el("span.chip.bad", "forfeited"),
+        el("span.score", entry.scores[seat])),
+      faults.length > 0 && el("span.faults", faults.join(" · ")),
+    ];
+  }
+  return el("li", el("a", { href: linkTo({ game: entry.id, ...(wanted.show && wanted) }) },
+    namesOf(entry).map(side),
+    entry.winner === null && el("span.quiet", el("b", "Drawn. "), reasonForDraw(entry)),
+    el("span.quiet", `${boardTitle(catalogue.boards[entry.board])} · seed ${entry.seed}`)));
+}
+
+/** Null unless the game was drawn, and its score does not say why. */
+function reasonForDraw({ winner, scores, forfeited, board }) {
+  if (winner !== null) return null;
+  if (forfeited.every(Boolean)) return "Both players forfeited.";
+  if (scores[0] === scores[1]) return null;
+  const { game, rules } = catalogue.boards[board];
+  return drawExplainers.get(game)?.(scores, rules) ?? "By this game's rules, that score is no win.";
 }

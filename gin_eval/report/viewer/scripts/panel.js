@@ -1,11 +1,23 @@
 // All that is known about the current stop: the move, its grade, and what was asked and answered.
 
-function createPanel(game, table) {
-  const place = el("p.place.quiet");
+function createPanel(entry, game, table) {
+  const systems = systemPrompts(game.moves);
+  const place = el("span");
+  const copy = el("button.copy", { onclick: copyLink, "aria-live": "polite" });
   const headline = el("h2", { "aria-live": "polite" });
   const body = el("div");
   /** A fold that the reader opens stays open from move to move. */
   const opened = new Set();
+  let link;
+
+  async function copyLink() {
+    try {
+      await navigator.clipboard.writeText(new URL(link, location.href).href);
+      fill(copy, "✓ Copied");
+    } catch {
+      fill(copy, "Copy it from the address bar");
+    }
+  }
 
   function fold(title, text) {
     if (!isShown(text)) return null;
@@ -17,33 +29,32 @@ function createPanel(game, table) {
   function moveDetails(move) {
     return [
       remarkOn(move),
-      move.mistake && el("p.verdict.is-bad", el("b", "? Mistake. "), move.mistake),
+      move.mistake && el("p.verdict.is-bad", el("b", "? A certain mistake. "), move.mistake),
       move.grade && gradeOf(move, table),
       move.votes && votesOn(move, table),
       move.reason && el("section", el("h3", "Its reason"), el("blockquote", move.reason)),
       move.claims?.length > 0 && el("section",
         el("h3", "Its claims, checked against the position"), el("ul.claims", move.claims.map(claim))),
       move.judge && judgementOf(move.judge, game.record.seats[move.seat].judge),
-      move.attempts.map((attempt) => attemptOf(move, attempt, fold)),
-      el("section",
-        fold("Prompt", move.prompt),
-        fold("System prompt, as first sent", systemPromptOf(game, move)),
-        fold("Legal actions", move.legal_actions.map((action) => JSON.stringify(action)).join("\n"))),
+      exchangeOf(move, systems[move.index], fold),
+      fold("Legal actions", move.legal_actions.map((action) => JSON.stringify(action)).join("\n")),
     ];
   }
 
   return {
-    node: el("aside.box.panel", { "aria-label": "This move" }, place, headline, body),
-    show(stop, link) {
+    node: el("aside.box.panel", { "aria-label": "This move" }, el("p.place.quiet", place, copy), headline, body),
+    show(stop, seat, address) {
       const { move } = stop;
-      const where = [table.chapter?.(move), `${stop.after ? "after move" : "move"} ${move.index}`];
-      fill(place, capitalised(where.filter(Boolean).join(" · ")), el("a", { href: link }, "Link"));
+      const where = [table.chapter?.(move), `${stop.after ? "after move" : "move"} ${stop.number}`];
+      fill(place, capitalised(where.filter(Boolean).join(" · ")));
+      link = address;
+      fill(copy, "Copy link");
       if (stop.after) {
         fill(headline, stop.words);
-        fill(body, stop.ending && el("p", stop.ending.text), stop.last && gameSummary(game));
+        fill(body, stop.ending && el("p", stop.ending.text), stop.last && gameSummary(entry, game, seat));
       } else {
         fill(headline, el("bdi", game.names[move.seat]), " ", stop.words);
-        const hidden = "The rest of this move would give cards away. Choose “All cards” to read it.";
+        const hidden = "The rest of this move is hidden from this seat. Choose “Both sides” to read it.";
         fill(body, stop.secret ? el("p.quiet", hidden) : moveDetails(move));
       }
     },
@@ -88,60 +99,34 @@ function claim({ text, true: holds }) {
   return el("li", el(holds ? "b.good" : "b.bad", holds ? "✓ True " : "✕ False "), text);
 }
 
-function attemptOf(move, attempt, fold) {
-  const own = move.attempts.filter((other) => other.player === attempt.player);
-  const { reply, failure, message, tokens } = attempt;
-  const reasoning = tokens.reasoning ? ` (${tokens.reasoning.toLocaleString("en")} reasoning)` : "";
-  const figures = [
-    duration(attempt.latency_ms),
-    `${counted(tokens.input, "token")} in, ${tokens.output.toLocaleString("en")} out${reasoning}`,
-    dollars(attempt.cost_usd),
-  ];
-  return el("section.attempt",
-    el("h3",
-      own.length > 1 ? `Reply ${own.indexOf(attempt) + 1} of ${own.length}` : "Reply",
-      attempt.player && [" from ", el("bdi", attempt.player)], " ",
-      el(failure ? "span.bad" : "span.good", failure ? `✕ ${failure}` : "✓ legal")),
-    el("p.quiet", figures.join(" · ")),
-    fold("What it was sent for this reply", attempt.prompt),
-    reply ? el("pre.reply", reply) : el("p.quiet", reply === "" ? "The reply was empty." : "No reply."),
-    message && el("p", el("b", "Feedback: "), message));
+/** That of each attempt of each move. The log holds one only where it differs from that model's last. */
+function systemPrompts(moves) {
+  const latest = [new Map(), new Map()];
+  return moves.map(({ seat, attempts }) => attempts.map(({ player, system }) => {
+    if (isShown(system)) latest[seat].set(player, system);
+    return latest[seat].get(player);
+  }));
 }
 
-/** The log holds it once for each model, with its first reply. An ensemble shows its first member's. */
-function systemPromptOf(game, { seat, attempts: [first] }) {
-  if (!first) return null;
-  const asked = game.moves.flatMap((other) => (other.seat === seat ? other.attempts : []));
-  return asked.find((attempt) => attempt.system && attempt.player === first.player)?.system;
-}
-
-function gameSummary(game) {
+/** A seat gets only its own figures: the other's count of decisions would tell of hidden ones. */
+function gameSummary(entry, game, viewer) {
   const { seats, scores } = game.record;
-  const flagged = (seat, test) => game.moves.filter((m) => m.seat === seat && test(m)).length;
+  const shown = viewer === null ? [0, 1] : [viewer];
   const rows = [
     ["Score", (_, i) => scores[i]],
     ["Decisions", (seat) => seat.decisions],
-    game.moves.some((move) => move.mistake) && ["Mistakes", (_, i) => flagged(i, (m) => m.mistake)],
-    ...(seats.some((seat) => seat.calls) ? [
+    shown.some((i) => entry.mistakes[i]) && ["Certain mistakes", (_, i) => entry.mistakes[i]],
+    ...(shown.some((i) => seats[i].calls) ? [
       ["Calls", (seat) => seat.calls],
-      ["Failed replies", (seat) => Object.values(seat.failures).reduce((a, b) => a + b, 0)],
+      ["Failed replies", (_, i) => entry.failures[i]],
       ["Time in calls", (seat) => duration(seat.latency_ms)],
       ["Cost", (seat) => dollars(seat.cost_usd)],
     ] : []),
   ].filter(Boolean);
   return el("section.result",
-    el("p.verdict", el("b", resultOf(game), ".")),
+    el("p.verdict", el("b", resultOf(entry))),
     el("table.figures",
-      el("tr", el("td"), game.names.map((name) => el("th", { scope: "col" }, name))),
+      el("tr", el("td"), shown.map((i) => el("th", { scope: "col" }, game.names[i]))),
       rows.map(([label, value]) =>
-        el("tr", el("th", { scope: "row" }, label), seats.map((s, i) => el("td", value(s, i)))))));
-}
-
-function duration(milliseconds) {
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
-}
-
-function dollars(cost) {
-  if (cost === null) return "price unknown";
-  return `$${cost >= 1 ? cost.toFixed(2) : cost.toLocaleString("en", { maximumSignificantDigits: 2 })}`;
+        el("tr", el("th", { scope: "row" }, label), shown.map((i) => el("td", value(seats[i], i)))))));
 }

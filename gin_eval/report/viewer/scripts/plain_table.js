@@ -20,7 +20,9 @@ function pairs(items) {
 
 function plainValue(value) {
   const isSimple = (item) => item === null || typeof item !== "object";
-  if (value === null || value.length === 0) return el("span.quiet", "none");
+  if (value === null || value === "" || (!isSimple(value) && Object.keys(value).length === 0)) {
+    return el("span.quiet", "none");
+  }
   if (isSimple(value)) return String(value);
   if (!Array.isArray(value)) {
     return pairs(Object.entries(value).map(([k, v]) => [capitalised(k.replaceAll("_", " ")), v]));

@@ -30,7 +30,7 @@ function positionPage(set, listing, item, block, address, signal) {
   const position = block.positions.find((each) => each.id === item.id);
   const table = positionTables.get(set.game)?.() ?? plainPositionTable();
   const inWords = (action, words) => table.words?.({ ...position, action }) ?? words;
-  const { wanted, notices } = filtersOf(set, address);
+  const { wanted, notices } = readFilters(positionFilters(set), address);
   const matching = matchingPositions(set, listing, wanted);
   const at = matching.indexOf(item);
   const link = (id) => linkTo({ set: set.key, position: id, ...wanted });
@@ -47,7 +47,7 @@ function positionPage(set, listing, item, block, address, signal) {
     const node = answerOf(player, answer, {
       words: answer.given_up ? "gave up" : inWords(answer.action, answer.words),
       missed: set.skills.filter(({ key }) => missed.includes(key)),
-      system: block.systems[answer.system],
+      systems: answer.systems.map((place) => block.systems[place]),
     });
     answers[player.name === wanted.player ? "unshift" : "push"](node);
   });
@@ -72,15 +72,13 @@ function positionPage(set, listing, item, block, address, signal) {
   ];
 }
 
-function answerOf(player, answer, { words, missed, system }) {
+function answerOf(player, answer, { words, missed, systems }) {
   return el("section.answer",
     el("h3", el("bdi", player.label), player.reference && [" ", el("span.chip", "for scale")]),
     el(answer.loss > 0 ? "p.verdict.is-bad" : "p.verdict.is-good", `${capitalised(words)}. `,
       el("b", answer.loss > 0 ? `▼ Lost ${points(answer.loss)} points.` : "✓ Lost nothing.")),
     missed.length > 0 && el("p.quiet", `Skills missed: ${missed.map((skill) => skill.label).join("; ")}.`),
-    answer.attempts.map((attempt) => attemptOf(answer, attempt, folded)),
-    folded("Prompt", answer.prompt),
-    folded("System prompt", system));
+    exchangeOf(answer, systems, folded));
 }
 
 function folded(title, text) {

@@ -1,82 +1,117 @@
 // One game on screen: its heading, table, controls, list of moves and the current move's panel.
+//
+// In a seat's view the page holds only what that seat knew at the current stop: nothing that the
+// other seat kept to itself, and nothing that came later, not even how long the game went on.
 
 function showReplay(main, entry, loaded, address, signal) {
   const board = catalogue.boards[entry.board];
-  const game = { ...loaded, winner: entry.winner, goTo: (index) => show(stopAt(stops, index)) };
+  const game = { ...loaded, rules: board.rules, winner: entry.winner, goTo: (index) => show(stopAt(stops, index)) };
   const table = (tables.get(board.game) ?? plainTable)(game);
-  const asked = address.get("seat");
-  let seat = table.witnessed && ["0", "1"].includes(asked) ? Number(asked) : null;
-  let stops, at;
+  const names = shortNames(entry.players);
+  let seat, stops, at;
 
   const surface = el("section.surface", { "aria-label": "The game" });
-  const controls = createControls(show, signal);
-  const list = createMoveList(game, table, show);
-  const panel = createPanel(game, table);
-  const picker = table.witnessed && seatPicker(game.names, lookAs);
+  const controls = createControls(names, show, signal);
+  const list = createMoveList(names, table, show);
+  const panel = createPanel(entry, game, table);
+  const picker = table.witnessed && seatPicker(names, changeSeat);
+  const trail = createTrail(entry, game, address, signal);
+  const trailSlot = el("div");
+  const result = el("span");
+  const mirror = entry.mirror && el("a.button", {
+    title: "The same seed, with the seats swapped (S)",
+    "aria-label": "Mirrored game",
+  }, "⇄", el("span.optional", "Mirrored game"));
 
   function show(index) {
     at = index;
     const stop = stops[at];
     const drawn = table.draw({ move: stop.move, after: stop.after, seat });
     if (drawn !== surface.firstChild) fill(surface, drawn);
+    fill(result, (seat === null || stop.last) && [" · ", resultOf(entry)]);
     controls.show(at);
     list.show(at);
-    const place = { move: stop.move.index, after: stop.after ? 1 : null, seat };
-    panel.show(stop, linkTo({ game: entry.id, ...place }));
-    setAddress({ game: entry.id, ...place });
+    trail?.show(stop);
+    // An index in the move log would count the moves that the seat never saw.
+    const place = seat === null ? { move: stop.move.index, after: stop.after ? 1 : null } : { seat, step: at };
+    panel.show(stop, seat, linkTo({ game: entry.id, ...place }));
+    setAddress({ game: entry.id, ...place, ...trail?.wanted });
   }
 
-  function lookAs(chosen, index = stops[at].move.index, after = stops[at].after) {
+  function lookAs(chosen) {
     seat = chosen;
     stops = stopsOf(game, table, seat);
     picker?.show(seat);
-    controls.use(stops);
-    list.use(stops);
-    show(stopAt(stops, index, after));
+    controls.use(stops, seat);
+    list.use(stops, seat);
+    fill(trailSlot, seat === null && trail?.node);
+    mirror?.setAttribute("href", linkTo({ game: entry.mirror, seat }));
   }
 
-  const mirror = entry.mirror && el("a.button", {
-    href: linkTo({ game: entry.mirror }),
-    title: "The same seed, with the seats swapped (S)",
-    "aria-label": "Mirrored game",
-  }, "⇄", el("span.optional", "Mirrored game"));
+  function changeSeat(chosen) {
+    const { move, after } = stops[at];
+    lookAs(chosen);
+    show(stopAt(stops, move.index, after));
+  }
+
   onKeys({
     s: () => mirror?.click(),
-    v: () => picker && lookAs(seat === null ? 0 : seat === 0 ? 1 : null),
+    v: () => picker && changeSeat(seat === null ? 0 : seat === 0 ? 1 : null),
   }, signal);
-
   const keys = [
     ["← →", "step"], ["Home End", "first, last"], ["M ⇧M", "next, previous mistake"],
-    table.ending && ["E ⇧E", "next, previous ending"],
+    trail && ["N ⇧N", "next, previous in the bar"], table.ending && ["E ⇧E", "next, previous ending"],
     picker && ["V", "change the view"], mirror && ["S", "mirrored game"],
   ].filter(Boolean);
   fill(main,
     el("header.heading",
       el("div",
         el("h1", el("bdi", game.names[0]), el("span.versus", " vs "), el("bdi", game.names[1])),
-        el("p.quiet", `${boardTitle(board)} · seed ${entry.seed} · `, resultOf(game))),
+        el("p.quiet", `${boardTitle(board)} · seed ${entry.seed}`, result)),
       el("div.choices", picker?.node, mirror)),
+    trailSlot,
     el("div.replay", el("div.stage", surface, controls.node), panel.node, list.node),
-    el("p.keys.quiet", keys.map(([names, effect]) =>
-      el("span", names.split(" ").map((name) => [el("kbd", name), " "]), effect))));
-  lookAs(seat, Number(address.get("move")) || 0, address.has("after"));
+    el("p.keys.quiet", keys.map(([pressed, effect]) =>
+      el("span", pressed.split(" ").map((key) => [el("kbd", key), " "]), effect))));
+
+  const asked = address.get("seat");
+  lookAs(picker && ["0", "1"].includes(asked) ? Number(asked) : null);
+  const step = Number.parseInt(address.get("step"), 10);
+  const move = Number(address.get("move") ?? trail?.first) || 0;
+  show(stops[step] ? step : stopAt(stops, move, address.has("after")));
 }
 
-function resultOf({ record, names, winner }) {
-  const { scores, forfeited_by: forfeiters } = record;
-  const how = forfeiters.length ? " by forfeit" : "";
-  if (winner === null) return `Drawn${how}, ${scores.join("–")}`;
-  return [el("bdi", names[winner]), ` won${how}, ${scores[winner]}–${scores[1 - winner]}`];
+function resultOf(entry) {
+  const { scores, winner, forfeited } = entry;
+  if (winner === null) return [`Drawn, ${scores.join("–")}. `, reasonForDraw(entry)];
+  const how = forfeited.some(Boolean) ? " by forfeit" : "";
+  return [el("bdi", namesOf(entry)[winner]), ` won${how}, ${scores[winner]}–${scores[1 - winner]}.`];
 }
 
 function seatPicker(names, choose) {
   const seats = [null, 0, 1];
   const buttons = seats.map((seat) => el("button", { onclick: () => choose(seat) },
-    seat === null ? "All cards" : ["As ", el("bdi", names[seat])]));
+    seat === null ? "Both sides" : ["As ", el("bdi", names[seat])]));
   return {
     node: el("div.picker", { role: "group", "aria-label": "Whose view" }, buttons),
     show(chosen) {
       buttons.forEach((button, i) => button.setAttribute("aria-pressed", seats[i] === chosen));
     },
   };
+}
+
+const SHORT_NAME = 16;
+
+/** For tight places. Models' names often differ only near the end, so the cut keeps where they part. */
+function shortNames(names) {
+  const [first, second] = names.map((name) => [...name]);
+  let parting = 0;
+  while (parting < first.length && first[parting] === second[parting]) parting += 1;
+  return [first, second].map((letters) => {
+    if (letters.length <= SHORT_NAME + 2) return letters.join("");
+    const half = SHORT_NAME / 2;
+    const start = parting <= half ? 0 : Math.min(parting - half, letters.length - SHORT_NAME);
+    const end = start + SHORT_NAME;
+    return `${start > 0 ? "…" : ""}${letters.slice(start, end).join("")}${end < letters.length ? "…" : ""}`;
+  });
 }

@@ -4,13 +4,40 @@
 let leaving = new AbortController();
 
 function start() {
+  // The browser would restore the scroll before the page that it belongs to is drawn.
+  history.scrollRestoration = "manual";
+  addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]");
+    if (link) keepPlace(link.getAttribute("href"));
+  }, { capture: true });
   addEventListener("hashchange", route);
   route();
 }
 
+/** Leaves this entry of the history as the page stands, for Back to return to. */
+function keepPlace(href) {
+  applyAddress();
+  history.replaceState({ scroll: scrollY, href }, "");
+}
+
+function follow(href) {
+  keepPlace(href);
+  location.hash = href;
+}
+
 async function route() {
+  pendingAddress = null;
   leaving.abort();
   const { signal } = (leaving = new AbortController());
+  const kept = history.state;
+  await drawPage(signal);
+  if (signal.aborted) return;
+  scrollTo(0, kept?.scroll ?? 0);
+  const left = [...document.querySelectorAll(".games a")].find((link) => link.getAttribute("href") === kept?.href);
+  left?.focus({ preventScroll: true });
+}
+
+async function drawPage(signal) {
   const address = new URLSearchParams(location.hash.slice(1));
   const main = document.querySelector("main");
   if (!location.hash.slice(1) && entries.size === 0 && catalogue.sets.length > 0) {
@@ -25,7 +52,6 @@ async function route() {
     return;
   }
   fill(main, el("p.quiet", "Loading the game…"));
-  scrollTo(0, 0);
   try {
     const game = await loadGame(entry);
     if (!signal.aborted) showReplay(main, entry, game, address, signal);
@@ -38,9 +64,7 @@ async function routePositions(main, address, signal) {
   document.title = `${address.has("position") ? `Position ${address.get("position")}` : "Positions"} · gin-eval`;
   const page = await positionsPage(address, signal)
     .catch((error) => notice(`These positions cannot be shown. ${error.message}`));
-  if (signal.aborted) return;
-  fill(main, page);
-  if (address.has("position")) scrollTo(0, 0);
+  if (!signal.aborted) fill(main, page);
 }
 
 function notice(text) {
@@ -52,19 +76,22 @@ function linkTo(fields) {
 }
 
 const ADDRESS_PAUSE_MS = 350;
+let pendingAddress = null;
 let addressTimer;
 let addressSetAt = -Infinity;
 
 /** Adds nothing to the history. Browsers refuse to change the URL as fast as a held key repeats. */
 function setAddress(fields) {
-  const { signal } = leaving;
-  const apply = () => {
-    if (signal.aborted) return;
-    addressSetAt = performance.now();
-    history.replaceState(null, "", linkTo(fields));
-  };
+  pendingAddress = linkTo(fields);
   clearTimeout(addressTimer);
   const wait = addressSetAt + ADDRESS_PAUSE_MS - performance.now();
-  if (wait > 0) addressTimer = setTimeout(apply, wait);
-  else apply();
+  if (wait > 0) addressTimer = setTimeout(applyAddress, wait);
+  else applyAddress();
+}
+
+function applyAddress() {
+  if (pendingAddress === null) return;
+  addressSetAt = performance.now();
+  history.replaceState(history.state, "", pendingAddress);
+  pendingAddress = null;
 }

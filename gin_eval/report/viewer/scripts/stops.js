@@ -3,19 +3,25 @@
 /** Grades are estimates, so a smaller loss than this does not count as a mistake. */
 const LARGE_LOSS = 3;
 
-/** `seat` is the one whose eyes we borrow, or null to see everything. */
+/**
+ * `seat` is the one whose view it is, or null to see everything. A stop's `number` counts only the
+ * moves that the seat saw, since a gap would give one away.
+ */
 function stopsOf(game, table, seat) {
   const stops = [];
+  let number = -1;
   for (const move of game.moves) {
     const secret = seat !== null && move.seat !== seat;
     const words = secret ? table.witnessed(move) : wordsOf(move, table);
-    const flags = secret ? [] : flagsOf(move);
-    if (words !== null) stops.push({ move, after: false, words, secret, flags });
+    if (words !== null) {
+      number += 1;
+      stops.push({ move, number, after: false, words, secret, flags: secret ? [] : flagsOf(move) });
+    }
     const ending = table.ending?.(move);
     const last = move === game.moves.at(-1);
     if (ending || last) {
       const words = ending?.title ?? "Game over";
-      stops.push({ move, after: true, words, ending, last, flags: [] });
+      stops.push({ move, number, after: true, words, ending, last, flags: [] });
     }
   }
   return stops;
@@ -26,12 +32,16 @@ function wordsOf(move, table) {
   return table.words?.(move) ?? `chooses ${move.words}`;
 }
 
+function failuresIn(move) {
+  return move.attempts.filter((attempt) => attempt.failure).length;
+}
+
 function flagsOf(move) {
-  const failures = move.attempts.filter((attempt) => attempt.failure).length;
+  const failures = failuresIn(move);
   return [
-    move.mistake && { symbol: "?", text: "mistake" },
+    move.mistake && { symbol: "?", text: "certain mistake" },
     move.grade?.loss >= LARGE_LOSS && { symbol: "▼", text: `about ${lossOf(move)} points lost` },
-    failures > 0 && { symbol: "✕", text: `${failures} failed ${failures > 1 ? "replies" : "reply"}` },
+    failures > 0 && { symbol: "✕", text: counted(failures, "failed reply", "failed replies") },
   ].filter(Boolean);
 }
 

@@ -1,0 +1,56 @@
+"""A second study for the viewer: whole games, forfeits, a draw, an agent and long names."""
+
+from gin_eval.fake_provider import Answer
+from tests.browser.study import MARKUP
+from tests.project import SIMPLE, model
+
+LONG = [f"vendor/a-long-model-name-instruct-2026-{day}" for day in ("03-01", "09-14")]
+AGENT = f'''
+async def decide(turn):
+    asked = [*turn.messages, {{"role": "user", "content": "Think of {MARKUP}"}}]
+    await turn.ask("main", asked)
+    turn.memory["plan"] = "{MARKUP}"
+    return turn.legal_actions[0]
+'''
+
+
+def script(request):
+    """The quitter never moves, and the stumbler fails its first chance at each draw."""
+    stumbles = len(request.messages) == 2 and '"stock"' in request.prompt
+    if request.model == "Quitter" or (request.model == "Stumbler" and stumbles):
+        return Answer("Hm.")
+    if "Think of" in request.prompt:
+        return Answer(f"I thought of {MARKUP}")
+    return None
+
+
+def bot(name, kind, **settings):
+    return {"type": "bot", "name": name, "bot": kind, **settings}
+
+
+def write_evals(project, url):
+    bots = [bot(LONG[0], "simple", noise=0.1), bot(LONG[1], "patient")]
+    project.eval_file(*bots, file="evals/bots.yaml", seeds=(1, 2), rules={"max_hands": 4})
+
+    project.write("evals/system.txt", "You hold {hand}.")
+    stumbler = model(url, "Stumbler", prompts={"system": "system.txt"})
+    quitter = model(url, "Quitter", harness_config={"on_failure": "forfeit_game", "max_retries": 1})
+    short = {"max_hands": 1, "max_turns": 4}
+    project.eval_file(stumbler, SIMPLE, file="evals/stumbler.yaml", rules=short)
+    project.eval_file(quitter, SIMPLE, file="evals/quitter.yaml", rules=short, mirror=False)
+    path = project.eval_file(
+        stumbler, file="evals/positions.yaml", rules={}, positions={"count": 4}
+    )
+    path.write_text(path.read_text().replace("seeds:\n- 1\n", ""))
+
+    rps = {"game": "rps", "mirror": False}
+    throwers = [bot("Dice", "random"), bot("Cycle", "cycle")]
+    seeds = range(1, 221)  # More than the list shows at once.
+    rules = {"max_rounds": 12}
+    project.eval_file(*throwers, file="evals/rps.yaml", seeds=seeds, rules=rules, **rps)
+
+    project.write("evals/planner.py", AGENT)
+    main = {key: model(url, "Inner")[key] for key in ("llm_config", "price")}
+    agent = {"type": "agent", "name": "Planner", "agent": "planner.py:decide"}
+    players = [agent | {"models": {"main": main}}, model(url, "Notes", memory="notes")]
+    project.eval_file(*players, file="evals/agent.yaml", rules={"max_rounds": 2}, **rps)
