@@ -20,6 +20,7 @@ from gin_eval.common.files import write_atomically
 from tests.project import edit_cassette
 
 EDITS = {
+    "details": {"memory": {}},
     "channel": "1",
     "player": "other",
     "request_hash": "1",
@@ -73,7 +74,7 @@ def cassette(tmp_path):
 
 
 def test_the_checksum_covers_every_field(cassette):
-    assert {*EDITS, "tokens", "sent", "checksum"} == set(Call.model_fields)
+    assert {*EDITS, "tokens", "sent", "checksum", "inner_calls"} == set(Call.model_fields)
     sound = cassette.read_bytes()
     for edit in [{key: value} for key, value in EDITS.items()] + TOKEN_EDITS:
         cassette.write_bytes(sound)

@@ -84,7 +84,8 @@ def _carry_over(records: list[GameRecord], earlier: Results) -> Results:
     run = results.run
     if _games(results) != _games(earlier) and OTHER_GAMES not in run.warnings:
         run = run.model_copy(update={"warnings": [*run.warnings, OTHER_GAMES]})
-    return results.model_copy(update={"run": run, "gates": earlier.gates, "sweeps": earlier.sweeps})
+    kept = {"run": run, "gates": earlier.gates, "sweeps": earlier.sweeps}
+    return results.model_copy(update=kept).with_prompt_names(earlier.prompt_names)
 
 
 def _games(results: Results) -> tuple[str | None, int]:
