@@ -4,7 +4,7 @@ The rule has three parts. A player with few games is not placed. An order is sta
 if it is settled. A partial run speaks of the players that it has, and recommends none.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from gin_eval.results.run_summary import RunSummary
 LEAST_GAMES = 10
 """Fewer cannot settle a matchup even if one player wins them all."""
 NAMES_SHOWN = 3
+# The page says this once, and not after each matchup.
+_HOW_TO_ADD = " Add them with `schedule: adaptive`."
 
 
 def name(row: Row | PositionsRow) -> str:
@@ -30,15 +32,25 @@ def listed(names: Sequence[str], last: str = "and") -> str:
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {last} {names[-1]}"
 
 
-def board_title(board: Leaderboard | PositionsResult) -> str:
-    """It holds all that keeps two boards apart, so no two of a run have the same."""
+def board_title(
+    board: Leaderboard | PositionsResult, prompt_names: Mapping[str, str] | None = None
+) -> str:
+    """It holds all that keeps two boards apart. `prompt_names` are those of the results."""
     title, details = board.title, []
+    label = board.conditions.prompts
+    files = board.prompts_name if isinstance(board, Leaderboard) else None
+    if prompt_names and label in prompt_names:
+        files = prompt_names[label]
+        # Two folders can each have a file of one name.
+        if list(prompt_names.values()).count(files) > 1:
+            files += f", {label}"
     if isinstance(board, PositionsResult):
         title += " positions"
         if board.seed != 1:
             details.append(f"seed {board.seed}")
     if board.conditions != Conditions():
-        details.append(wording.differences(board.conditions).removeprefix("standard rules, "))
+        named = board.conditions.model_copy(update={"prompts": files or label})
+        details.append(wording.differences(named).removeprefix("standard rules, "))
     return f"{title} ({', '.join(details)})" if details else title
 
 
@@ -62,20 +74,39 @@ def missing(run: RunSummary) -> str | None:
     return f"{listed(names)} {'has' if len(names) == 1 else 'have'} no results yet."
 
 
-def headline(board: Leaderboard, run: RunSummary, *, name_missing: bool = True) -> str:
-    """Turn `name_missing` off where `missing` already stands above several boards."""
+def unplaced(board: Leaderboard) -> str | None:
+    """Who was left out of the verdict, if there is one."""
+    names = [name(row) for row in board.rows if not is_placed(row)]
+    if not names or len(board.rows) - len(names) < 2:
+        return None
+    return f"{listed(names)} {'has' if len(names) == 1 else 'have'} too few games to be placed."
+
+
+def rank(board: Leaderboard, row: Row, between: str = "-") -> str:
+    """Among the placed players, of whom the verdict speaks. Any other could rank anywhere."""
+    if not is_placed(row):
+        return "?"
+    field = [other for other in board.rows if other.group == row.group and is_placed(other)]
+    best = 1 + sum(row.name in other.better_than for other in field)
+    worst = len(field) - sum(other.name in row.better_than for other in field)
+    return str(best) if best == worst else f"{best}{between}{worst}"
+
+
+def verdict(board: Leaderboard, run: RunSummary) -> str:
+    """One sentence. `missing` and `unplaced` name the players that it leaves out."""
     groups = wording.groups(board)
     if len(groups) > 1:
         return f"No game connects these {len(groups)} groups of players, so each is ranked alone."
     placed = [row for row in board.rows if is_placed(row)]
-    unplaced = [name(row) for row in board.rows if not is_placed(row)]
     if len(placed) < 2:
-        return _for_run("There are too few games to name a leader.", run, name_missing)
-    sentence = _first_of(placed, _field(len(placed), run.partial or bool(unplaced)))
-    if unplaced:
-        verb = "has" if len(unplaced) == 1 else "have"
-        sentence += f" {listed(unplaced)} {verb} too few games to be placed."
-    return _for_run(sentence, run, name_missing)
+        return "There are too few games to name a leader."
+    return _first_of(placed, _field(len(placed), run.partial or len(placed) < len(board.rows)))
+
+
+def headline(board: Leaderboard, run: RunSummary, *, name_missing: bool = True) -> str:
+    """The verdict, with whom it leaves out. Turn `name_missing` off where that was said above."""
+    sentences = " ".join(filter(None, [verdict(board, run), unplaced(board)]))
+    return _for_run(sentences, run, name_missing)
 
 
 def _field(count: int, is_incomplete: bool) -> str:
@@ -152,7 +183,7 @@ def order(board: Leaderboard) -> Order:
             found.settled.append(f"{name(upper)} and {name(lower)} are close in strength.")
         else:
             unknown = f"Too early to say whether {name(upper)} or {name(lower)} is better."
-            found.unsettled.append(known.get(players, unknown))
+            found.unsettled.append(known.get(players, unknown).removesuffix(_HOW_TO_ADD))
     return found
 
 

@@ -6,7 +6,6 @@ of nothing or an unknown one, so each of those has a lane of its own, at either 
 
 import math
 from collections.abc import Iterable, Sequence
-from operator import sub
 from statistics import median_high
 from typing import NamedTuple
 
@@ -49,7 +48,9 @@ def on_the_scale(rows: Sequence[Row]) -> Sequence[Row]:
 def of_ratings(rows: Sequence[Row]) -> tuple[Axis, list[Label]]:
     """An interval far wider than the others is cut off, since it would squeeze them to nothing."""
     values, lows, highs = zip(*map(rating, on_the_scale(rows)), strict=True)
-    reach = max(median_high(map(sub, highs, lows)), LEAST_RATING_REACH)
+    placed = [row for row in rows if claims.is_placed(row)] or rows
+    widths = [high - low for _, low, high in map(rating, placed)]
+    reach = max(median_high(widths), LEAST_RATING_REACH)
     low = max(min(lows), min(values) - reach)
     high = min(max(highs), max(values) + reach)
     margin = max((high - low) * 0.02, 1)

@@ -52,6 +52,8 @@ def test_two_games_place_nobody(played):
     assert re.match(r"A ranks first of 2 .* New has too few games", claims.headline(board, WHOLE))
     assert claims.choice(board, WHOLE) is None
     assert claims.best_value(board, WHOLE) == {"A"}
+    ranks = {row.name: claims.rank(board, row) for row in board.rows}
+    assert ranks == {"A": "1", "Bot": "2", "New": "?"}
     assert claims.order(board) == (["A is better than Bot."], [])
 
 
@@ -79,9 +81,10 @@ def test_boards_of_one_game_have_different_titles():
     records = []
     for each in variants:
         records += matchup_records("A", "B", "WW", conditions=Conditions(**each))
-    titles = set(map(claims.board_title, summarise(records, WHOLE).leaderboards))
+    results = summarise(records, WHOLE).with_prompt_names({"custom-1": "terse.txt"})
+    titles = set(map(claims.board_title, results.leaderboards))
     assert len(titles) == 4
-    assert {"Darts", "Darts (legs: 5)"} < titles
+    assert {"Darts", "Darts (legs: 5)", "Darts (prompts: terse.txt)"} < titles
 
 
 def test_a_person_is_neither_a_bot_nor_a_model():

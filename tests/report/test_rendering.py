@@ -75,7 +75,7 @@ def test_a_partial_run_says_first_who_is_missing_what_it_spent_and_how_to_go_on(
 
 def test_a_replay_says_what_the_recordings_cost():
     text = page(matchup_records("A", "B", "WW", seats={"A": MODEL | {"cost_usd": 2}}))
-    assert re.search(r"Spent in this run ?\$0 Cost of all recordings here ?\$4\.00", text)
+    assert re.search(r"Spent in this run ?\$0 Cost to record ?\$4\.00", text)
 
 
 @pytest.mark.parametrize("flag", ["--gin-reports=/home/ann/out", "'--gin-reports=/home/ann/a b'"])
