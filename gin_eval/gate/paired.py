@@ -2,7 +2,7 @@
 
 It is a generalised SPRT with a normal approximation, in which only source games are independent.
 That approximation cannot see a forfeit that has not happened yet, so a pass must also rule those
-out. docs/positions-method.md gives the reasoning and the measured error rates.
+out. docs/method.md gives the reasoning, and docs/benchmarks.md the measured error rates.
 """
 
 import math
