@@ -30,12 +30,14 @@ def bot(name, kind, **settings):
 
 def write_evals(project, url):
     bots = [bot(LONG[0], "simple", noise=0.1), bot(LONG[1], "patient")]
-    project.eval_file(*bots, file="evals/bots.yaml", seeds=(1, 2), rules={"max_hands": 4})
+    project.eval_file(*bots, file="evals/bots.yaml", rules={"max_hands": 2})
+    rules = {"max_hands": 1, "auto_layoff": True}
+    project.eval_file(bot("Careless", "random"), SIMPLE, file="evals/careless.yaml", rules=rules)
 
     project.write("evals/system.txt", "You hold {hand}.")
     stumbler = model(url, "Stumbler", prompts={"system": "system.txt"})
     quitter = model(url, "Quitter", harness_config={"on_failure": "forfeit_game", "max_retries": 1})
-    short = {"max_hands": 1, "max_turns": 4}
+    short = {"max_hands": 1, "max_turns": 6}
     project.eval_file(stumbler, SIMPLE, file="evals/stumbler.yaml", rules=short)
     project.eval_file(quitter, SIMPLE, file="evals/quitter.yaml", rules=short, mirror=False)
     path = project.eval_file(

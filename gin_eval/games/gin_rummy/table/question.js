@@ -58,5 +58,5 @@ function historyOf(history, seat) {
   return history.length > 0 && el("div.box.history",
     el("h3", "The moves that the player was shown, oldest first"),
     [[1 - seat, "Opponent"], [seat, "Player"]].map(([who, name]) =>
-      el("div.minis", el("span.quiet", name), deeds(who))));
+      deeds(who).length > 0 && el("div.minis", el("span.quiet", name), deeds(who))));
 }

@@ -30,6 +30,7 @@ function createTable(game) {
       scores: after ? scoresAfter(move) : move.view.scores,
       viewer: seat,
       names,
+      shortNames: game.shortNames,
     };
     const near = seat ?? usuallyNear;
     fill(felt, seatOf(scene, 1 - near, "far"), middleOf(scene), seatOf(scene, near, "near"));
@@ -74,7 +75,8 @@ function seatOf(scene, seat, side) {
   const won = !move && hand.points[seat] > 0;
   return el(`div.seat.${side}`, { "data-seat": seat },
     el(move?.seat === seat ? "div.plate.to-move" : "div.plate",
-      el("bdi.name", scene.names[seat]),
+      el("bdi.name.long", scene.names[seat]),
+      el("bdi.name.short", scene.shortNames[seat]),
       move?.seat === seat && el("span.badge.lit", "to move"),
       hand.dealer === seat && el("span.badge", "dealer"),
       hasKnocked && el("span.badge", "knocked"),

@@ -17,7 +17,7 @@ function explainDraw([first, second], { z_threshold: threshold }) {
     `with a winner, it takes a lead of at least ${needed} to win.`;
 }
 
-function createTable({ record, names, goTo }) {
+function createTable({ record, names, shortNames, goTo }) {
   const { rounds } = record;
   /** Before each round, and after the last. */
   const scores = [[0, 0]];
@@ -49,8 +49,8 @@ function createTable({ record, names, goTo }) {
         ? [throwOf(round, seat), el("span", thrown, roundWinner(round) === seat && el("b", " wins"))]
         : seat === viewer
           ? [el(`span.throw.${thrown}`, LETTERS[thrown] ?? "✕"), el("span", thrown)]
-          : [el("span.throw", "?"), el("span", "not yet seen")];
-      return el(!after && move.seat === seat ? "div.side.shown" : "div.side", el("bdi", names[seat]), shown);
+          : [el("span.throw", "?"), el("span", "hidden")];
+      return el(!after && move.seat === seat ? "div.side.shown" : "div.side", el("bdi", shortNames[seat]), shown);
     }
 
     fill(duel, side(0),

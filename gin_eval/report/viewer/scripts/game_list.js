@@ -75,7 +75,7 @@ function gameRow(entry, wanted) {
   return el("li", el("a", { href: linkTo({ game: entry.id, ...(wanted.show && wanted) }) },
     namesOf(entry).map(side),
     entry.winner === null && el("span.quiet", el("b", "Drawn. "), reasonForDraw(entry)),
-    el("span.quiet", `${boardTitle(catalogue.boards[entry.board])} · seed ${entry.seed}`)));
+    el("span.quiet", `${boardTitle(catalogue.boards[entry.board])} · seed\u00a0${entry.seed}`)));
 }
 
 /** Null unless the game was drawn, and its score does not say why. */

@@ -5,9 +5,10 @@
 
 function showReplay(main, entry, loaded, address, signal) {
   const board = catalogue.boards[entry.board];
-  const game = { ...loaded, rules: board.rules, winner: entry.winner, goTo: (index) => show(stopAt(stops, index)) };
-  const table = (tables.get(board.game) ?? plainTable)(game);
   const names = shortNames(entry.players);
+  const goTo = (index) => show(stopAt(stops, index));
+  const game = { ...loaded, shortNames: names, rules: board.rules, winner: entry.winner, goTo };
+  const table = (tables.get(board.game) ?? plainTable)(game);
   let seat, stops, at;
 
   const surface = el("section.surface", { "aria-label": "The game" });
@@ -67,7 +68,7 @@ function showReplay(main, entry, loaded, address, signal) {
     el("header.heading",
       el("div",
         el("h1", el("bdi", game.names[0]), el("span.versus", " vs "), el("bdi", game.names[1])),
-        el("p.quiet", `${boardTitle(board)} · seed ${entry.seed}`, result)),
+        el("p.quiet", `${boardTitle(board)} · seed\u00a0${entry.seed}`, result)),
       el("div.choices", picker?.node, mirror)),
     trailSlot,
     el("div.replay", el("div.stage", surface, controls.node), panel.node, list.node),
@@ -109,8 +110,10 @@ function shortNames(names) {
   while (parting < first.length && first[parting] === second[parting]) parting += 1;
   return [first, second].map((letters) => {
     if (letters.length <= SHORT_NAME + 2) return letters.join("");
-    const half = SHORT_NAME / 2;
-    const start = parting <= half ? 0 : Math.min(parting - half, letters.length - SHORT_NAME);
+    let start = parting <= SHORT_NAME / 2 ? 0 : Math.min(parting - SHORT_NAME / 2, letters.length - SHORT_NAME);
+    // It begins with a whole word if it can.
+    const gap = letters.slice(start, parting).findIndex((letter) => "-_/:. ".includes(letter));
+    if (start > 0) start += gap + 1;
     const end = start + SHORT_NAME;
     return `${start > 0 ? "…" : ""}${letters.slice(start, end).join("")}${end < letters.length ? "…" : ""}`;
   });

@@ -22,15 +22,17 @@ function createTrail(entry, game, address, signal) {
   const buttons = new Map([-1, 1].map((direction) => [direction, el("button", { onclick: () => step(direction) })]));
   const count = el("span");
   const node = el("nav.trail", { "aria-label": `Moves with ${noun}` },
-    el("p", el("b", `Moves with ${noun}`, wanted.player && [" by ", el("bdi", wanted.player)]), count),
+    el("p", el("b", `Moves with ${noun}`, wanted.player && [" by ", el("bdi", wanted.player)]), " · ", count),
     el("div.choices", buttons.get(-1), el("a.button", { href: linkTo(wanted) }, "List"), buttons.get(1)));
   onKeys({ n: () => node.isConnected && step(1), "Shift+n": () => node.isConnected && step(-1) }, signal);
 
   function show({ move, after }) {
     const here = move.index + (after ? 0.5 : 0);
     nearest = { [-1]: found.findLast((index) => index < here), 1: found.find((index) => index > here) };
-    const number = found.includes(here) ? `${found.indexOf(here) + 1} of ` : "";
-    fill(count, `: ${number}${found.length} in this game, which is ${place + 1} of ${games.length}.`);
+    const moves = found.includes(here)
+      ? `Move ${found.indexOf(here) + 1} of ${found.length}`
+      : counted(found.length, "such move");
+    fill(count, `${moves} in game ${place + 1} of ${games.length}`);
     for (const [direction, button] of buttons) {
       const leaves = !isShown(nearest[direction]) && games[place + direction];
       fill(button, direction > 0 ? "Next" : "Previous", leaves ? " game" : null);
