@@ -5,7 +5,6 @@ BIN := .venv/bin
 
 eval: .venv/.installed
 	$(BIN)/pytest evals -n 8 --gin-offline --gin-grade-models
-	@echo "Report: reports/report.html"
 
 test: .venv/.installed-dev chromium
 	$(BIN)/ruff check .

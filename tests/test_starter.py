@@ -22,7 +22,11 @@ def test_the_starter_passes_with_no_key(project):
     (project.root / "pytest.ini").unlink()
     assert "Wrote pytest.ini" in project.cli("init").text
     run = project.pytest("evals")
-    assert "3 skipped" in run.text
+    assert "1 skipped" in run.text
+    lines = run.output.splitlines()
+    first = next(n for n, line in enumerate(lines) if "= gin-eval =" in line)
+    assert len(lines[first:-1]) <= 25, run.output
+    assert sum(line.startswith("Gate PASS") for line in lines[-5:]) == 2
     verdicts = {gate["evidence"]: gate["verdict"] for gate in project.results()["gates"]}
     assert verdicts == {"games": "pass", "positions": "pass"}
     workflow = (project.root / ".github/workflows/model-gate.yml").read_text()
@@ -30,6 +34,16 @@ def test_the_starter_passes_with_no_key(project):
     assert (project.root / "reports/report.html").exists()
     assert not project.cassettes()
     assert project.cli("schema").output == (project.root / "evals/_schema.json").read_text()
+
+
+def test_only_the_job_that_comments_may_write_and_it_runs_no_code_of_the_pull_request():
+    workflow = yaml.safe_load((ROOT / "gin_eval/starter/gate-workflow.yml").read_text())
+    gate, comment = workflow["jobs"]["gate"], workflow["jobs"]["comment"]
+    assert workflow["permissions"] == {"contents": "read"} and "permissions" not in gate
+    assert comment["permissions"] == {"pull-requests": "write"}
+    assert "head.repo.full_name == github.repository" in comment["if"]
+    assert "checkout" not in json.dumps(comment)
+    assert "${{" not in comment["steps"][-1]["run"]
 
 
 def test_the_quick_gates_budget_covers_the_models_that_it_suggests(project):

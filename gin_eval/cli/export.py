@@ -15,7 +15,7 @@ from gin_eval.common.phrases import counted
 from gin_eval.export.chat import Selection, write_chats
 from gin_eval.export.tables import write_tables
 from gin_eval.results.records import GameRecord
-from gin_eval.results.saved_run import GAMES_FILE, SavedRun
+from gin_eval.results.saved_run import GAMES_FILE, POSITIONS_FILE, SavedRun
 
 app = typer.Typer(no_args_is_help=True, help="Export the games of a report.")
 
@@ -27,9 +27,10 @@ Out = Annotated[
 
 @app.command("csv")
 def export_csv(reports: Reports = Path("reports"), run: Run = DEFAULT_RUN, out: Out = None) -> None:
-    """Tables of games, of moves, and of each game's hands or rounds."""
+    """Tables of games, of each player's part in them, of moves, hands or rounds, and positions."""
     saved = saved_run(reports, run)
-    for path, rows in write_tables(saved, _games(saved), out or saved.folder / "export").items():
+    games = saved.games() if (saved.folder / POSITIONS_FILE).exists() else _games(saved)
+    for path, rows in write_tables(saved, games, out or saved.folder / "export").items():
         say(f"{path}: {rows:,} rows")
 
 

@@ -85,7 +85,8 @@ def _result(played: PlayedGame, seat: int) -> str:
 def _report_command(file: EvalFile, person: PlayerSpec, store: CassetteStore) -> str:
     """One that spends nothing, and does not fail on the file's unplayed games."""
     words = ["pytest", file.label, "--gin-offline"]
-    if file.gate or file.adaptive or not all(case.is_recorded(store) for case in file.cases):
+    cases = [*file.cases, *file.position_cases]
+    if file.gate or file.adaptive or not all(case.is_recorded(store) for case in cases):
         words += ["-k", slug(person.id)]
     if store.run != DEFAULT_RUN:
         words.append(f"--gin-run={store.run}")

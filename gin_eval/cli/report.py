@@ -9,10 +9,13 @@ from gin_eval.report.output import rebuild
 
 
 def report(reports: Reports = Path("reports"), run: Run = DEFAULT_RUN) -> None:
-    """Rebuild report.html and results.json from games.jsonl. Needs no cassette and no key."""
+    """Rebuild the report from the saved games and answers. Needs no cassette and no key."""
     saved = saved_run(reports, run)
     results = rebuild(saved)
     for warning in results.run.warnings:
         say(f"Warning: {warning}")
     games = sum(board.games for board in results.leaderboards)
-    say(f"Wrote {saved.folder / 'report.html'}, which counts {wording.counted(games, 'game')}.")
+    counts = [wording.counted(games, "game")] if games or not results.positions else []
+    if results.positions:
+        counts.append(wording.counted(sum(each.count for each in results.positions), "position"))
+    say(f"Wrote {saved.folder / 'report.html'}, which counts {' and '.join(counts)}.")

@@ -1,4 +1,4 @@
-"""CSV files: games, moves, answers to positions, and each list that a game keeps in its record."""
+"""CSV files: games, each player's part in them, moves, answers, and a game's own lists."""
 
 import csv
 import json
@@ -13,13 +13,13 @@ from gin_eval.common.files import replacing
 from gin_eval.common.naming import printable, slug
 from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord, total_cost
-from gin_eval.results.saved_run import Line, SavedRun, reading
+from gin_eval.results.saved_run import RESULTS_FILE, Line, SavedRun, reading
 from gin_eval.stats.positions import skill_grades
 
 Cells = dict[str, Any]
 
 _FORMULA = re.compile(r"\s*[-=+@\uff0d\uff1d\uff0b\uff20]")
-_OWN_FILES = ("games", "moves", "positions")
+_OWN_FILES = ("games", "players", "moves", "positions")
 _SEAT_KEYS = ("id", "type", "fake", "decisions", "given_up", "calls", "cost_usd", "latency_ms")
 _ANSWER_KEYS = (
     *("position", "index", "source", "player", "player_id", "player_type", "fake", "phase"),
@@ -31,7 +31,11 @@ _ANSWER_KEYS = (
 def write_tables(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[Path, int]:
     """Each file that was written, with its number of rows."""
     written = _write_games(run, games, out) if games else {}
-    if rows := _answer_rows(run.answers()):
+    # A folder with games.jsonl alone does not say which run they are of.
+    name = run.results().run.name if (run.folder / RESULTS_FILE).exists() else None
+    if rows := [{"run": name} | _player_row(game, seat) for game in games for seat in (0, 1)]:
+        written[out / "players.csv"] = _write(out / "players.csv", _columns(rows), rows)
+    if rows := [{"run": name} | row for row in _answer_rows(run.answers())]:
         written[out / "positions.csv"] = _write(out / "positions.csv", _columns(rows), rows)
     return dict(sorted(written.items()))
 
@@ -71,6 +75,39 @@ def _game_row(game: GameRecord) -> Cells:
     row |= _by_seat("input_tokens", [seat.tokens.input for seat in game.seats])
     row |= _by_seat("output_tokens", [seat.tokens.output for seat in game.seats])
     return _joined(row, {k: v for k, v in game.details.items() if not isinstance(v, list)})
+
+
+def _player_row(game: GameRecord, index: int) -> Cells:
+    name, seat = game.players[index], game.seats[index]
+    return {
+        **_about(game),
+        **game.conditions.model_dump(),
+        "seat": index,
+        "player": name,
+        "model": _model(seat.settings),
+        "revision": seat.settings.get("revision"),
+        "reported_model": " ".join(seat.reported_models) or None,
+        "opponent": game.players[1 - index],
+        "result": game.share(name),
+        "adjusted_result": game.adjusted_share(name),
+        "score": game.scores[index],
+        "opponent_score": game.scores[1 - index],
+        "forfeited": name in game.forfeited_by,
+        **{key: getattr(seat, key) for key in _SEAT_KEYS},
+        "failed_replies": sum(seat.failures.values()),
+        "input_tokens": seat.tokens.input,
+        "output_tokens": seat.tokens.output,
+        "played_at": game.played_at,
+    }
+
+
+def _model(settings: dict[str, Any]) -> str | None:
+    """The name that was asked for. An ensemble or an agent may have several, and a bot has none."""
+    names = set()
+    for each in [settings, *settings.get("members", ()), *settings.get("models", {}).values()]:
+        if "llm_config" in each:
+            names.add(each["llm_config"]["model"])
+    return " ".join(sorted(names)) or None
 
 
 def _item_rows(game: GameRecord, items: list[Any]) -> Iterator[Cells]:
@@ -144,6 +181,7 @@ def _answer_row(answer: Answer) -> Cells:
         "seed": answer.seed,
         **answer.conditions.model_dump(),
         **{key: getattr(answer, key) for key in _ANSWER_KEYS},
+        "model": _model(answer.settings),
         "legal_actions": len(answer.legal_actions),
         "attempts": len(attempts),
         "failures": " ".join(a["failure"] for a in attempts if a["failure"]) or None,

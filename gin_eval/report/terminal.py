@@ -1,8 +1,8 @@
-"""The leaderboard for a terminal. Text reaches Rich only as Text, so none is read as markup."""
+"""A run's results for a terminal. Text reaches Rich only as Text, so none is read as markup."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -10,8 +10,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from gin_eval.report import positions, wording
-from gin_eval.results.models import Leaderboard, Results, Row
+from gin_eval.report import claims, positions, summary, wording
+from gin_eval.report.summary import Column, ShortTable
+from gin_eval.results.gate import GateResult
+from gin_eval.results.models import Leaderboard, Matchup, Results
 from gin_eval.results.positions import PositionsResult
 from gin_eval.results.run_summary import RunSummary
 
@@ -25,17 +27,13 @@ CASES_SHOWN = 3
 MATCHUPS_SHOWN = 15
 
 
-class Column(NamedTuple):
-    heading: str
-    cells: Sequence[str]
+def leaderboard_text(
+    results: Results, *, width: int, colour: bool, verbosity: int = 1, shown: Collection[str] = ()
+) -> str:
+    """All but the gates' verdicts. `verbosity` is pytest's; `shown` are warnings already printed.
 
-    @property
-    def width(self) -> int:
-        return max(map(cell_len, [*self.heading.split("\n"), *self.cells]))
-
-
-def leaderboard_text(results: Results, *, width: int, colour: bool) -> str:
-    """No line is wider than `width`, except a command, which stays whole so it can be copied."""
+    No line is wider than `width`, except a command, which stays whole so it can be copied.
+    """
     text = io.StringIO()
     console = Console(
         file=text,
@@ -46,24 +44,28 @@ def leaderboard_text(results: Results, *, width: int, colour: bool) -> str:
         force_jupyter=False,
         legacy_windows=False,
     )
-    _notices(console, results.run)
-    for board in results.leaderboards:
-        _standings(console, board)
-        _matchups(console, board)
-        _grades(console, board)
-        _styles(console, board)
-        _failures(console, board)
-    for result in results.positions:
-        _positions(console, result)
-    if results.positions:
-        _say(console, positions.SCORE_NOTE, "dim")
-        if any(row.fake for result in results.positions for row in result.rows):
-            _say(console, wording.FAKE_NOTE, "yellow")
-    elif not results.leaderboards:
+    run = results.run
+    if run.partial:
+        _say(console, summary.partial(run), "bold yellow")
+        if verbosity > 0:
+            _left_out(console, run)
+    for warning in summary.warnings(results):
+        if warning not in shown:
+            _say(console, f"Warning: {warning}", "yellow")
+    if verbosity > 0:
+        _in_full(console, results)
+    else:
+        _in_brief(console, results, with_tables=verbosity == 0)
+    if not (results.leaderboards or results.positions):
         _say(console, wording.NO_GAMES)
-    if results.digest:
-        _say(console, f"Digest of the recorded games: {results.digest}")
-    _say(console, f"This run: {wording.spending(results)}.")
+    if summary.has_fakes(results):
+        _say(console, wording.FAKE_NOTE, "yellow")
+    for sentence in run.revisions:
+        _say(console, sentence)
+    _say(console, summary.spent(results))
+    if run.partial or run.continue_command:
+        command = wording.visible(run.continue_command or run.whole_command)
+        console.print(Text(f"To go on, run: {command}", "bold"), soft_wrap=True)
     return "\n".join(line.rstrip() for line in text.getvalue().split("\n"))
 
 
@@ -71,38 +73,86 @@ def _say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
     console.print(Padding.indent(Text(wording.printable(text), style), indent))
 
 
-def _notices(console: Console, run: RunSummary) -> None:
-    if run.partial:
-        _say(console, f"{wording.partial(run)} For the whole study, run:", "bold yellow")
-        console.print(Text(f"  {wording.visible(run.whole_command)}"), soft_wrap=True)
-        _say(console, "Left out:")
-        groups = wording.left_out_by_reason(run)
-        for reason, cases in groups[:REASONS_SHOWN]:
-            _say(console, f"{wording.counted(len(cases), 'case')}: {reason}", indent=2)
-            for case in cases[:CASES_SHOWN]:
-                _say(console, wording.visible(case), "dim", indent=4)
-            if len(cases) > CASES_SHOWN:
-                _say(console, f"and {len(cases) - CASES_SHOWN:,} more", "dim", indent=4)
-        if rest := sum(len(cases) for _, cases in groups[REASONS_SHOWN:]):
-            _say(console, f"{wording.counted(rest, 'case')}: see the report.", indent=2)
-        if not_run := wording.not_run(run):
-            _say(console, not_run, indent=2)
-    for warning in run.warnings:
-        _say(console, f"Warning: {warning}", "yellow")
-    if run.partial or run.warnings:
-        console.line()
+def _in_brief(console: Console, results: Results, *, with_tables: bool) -> None:
+    if with_tables:
+        for table in summary.short_tables(results):
+            _short_table(console, table)
+    elif not results.gates:
+        for table in summary.short_tables(results):
+            _say(console, f"{table.names.heading}: {table.sentences[0]}")
+    for sweep in results.sweeps:
+        for test in sweep.tests:
+            if test.better or len(sweep.tests) == 1:
+                _say(console, test.summary)
 
 
-def _standings(console: Console, board: Leaderboard) -> None:
-    _say(console, f"{board.title}: {wording.scope(board)}", "bold")
+def _short_table(console: Console, table: ShortTable) -> None:
+    """The title heads the column of names, unless it would push a figure off the line."""
+    names, figures = table.names, table.figures
+    if _width(names) + 2 + sum(_width(column) + 1 for column in figures) > console.width:
+        _say(console, names.heading, "bold")
+        names = names._replace(heading="")
+    _tables(console, names._replace(cells=[f"  {name}" for name in names.cells]), *figures)
+    for sentence in table.sentences:
+        _say(console, sentence, indent=2)
+
+
+def _in_full(console: Console, results: Results) -> None:
+    for board in results.leaderboards:
+        _standings(console, board, results.run)
+        _matchups(console, board, _gated(results.gates, board.game, "games"))
+        _grades(console, board)
+        _styles(console, board)
+        _failures(console, board)
+    for result in results.positions:
+        _positions(console, result, results.run, _gated(results.gates, result.game, "positions"))
+    if results.positions:
+        _say(console, positions.SCORE_NOTE, "dim")
+    for sweep in results.sweeps:
+        for test in sweep.tests:
+            _say(console, test.summary)
+    if results.digest:
+        _say(console, f"Digest of the recorded games: {results.digest}")
+
+
+def _gated(gates: Sequence[GateResult], game: str, evidence: str) -> list[set[str]]:
+    """The players that a gate compares. Only its interval is shown, so that there are not two."""
+    found = []
+    for gate in gates:
+        if (gate.game, gate.evidence) == (game, evidence) and gate.settings.baseline:
+            found.append({gate.candidate, gate.baseline})
+    return found
+
+
+def _left_out(console: Console, run: RunSummary) -> None:
+    _say(console, "Left out:")
+    groups = wording.left_out_by_reason(run)
+    for reason, cases in groups[:REASONS_SHOWN]:
+        _say(console, f"{wording.counted(len(cases), 'case')}: {reason}", indent=2)
+        for case in cases[:CASES_SHOWN]:
+            _say(console, wording.visible(case), "dim", indent=4)
+        if len(cases) > CASES_SHOWN:
+            _say(console, f"and {len(cases) - CASES_SHOWN:,} more", "dim", indent=4)
+    if rest := sum(len(cases) for _, cases in groups[REASONS_SHOWN:]):
+        _say(console, f"{wording.counted(rest, 'case')}: see the report.", indent=2)
+    if not_run := wording.not_run(run):
+        _say(console, not_run, indent=2)
+    console.line()
+
+
+def _standings(console: Console, board: Leaderboard, run: RunSummary) -> None:
+    size = f"{wording.counted(board.games, 'game')} on {wording.counted(board.seeds, 'seed')}"
+    _say(console, f"{claims.board_title(board)}: {size}", "bold")
     if dates := wording.recording_dates(board):
         _say(console, f"Recorded {dates}", "dim")
-    for warning in board.warnings:
-        _say(console, f"Warning: {warning}", "yellow")
-    _say(console, wording.headline(board))
+    _say(console, claims.headline(board, run, name_missing=False))
     groups = wording.groups(board)
+    if len(groups) > 1:
+        _say(console, "Ratings and ranks cannot be compared between groups.")
     for rows in groups:
-        _ranking(console, rows, "Player" if len(groups) == 1 else f"Group {rows[0].group}")
+        heading = "Player" if len(groups) == 1 else f"Group {rows[0].group}"
+        columns = [each for each in summary.board_columns(board, rows) if each.heading != "Group"]
+        _tables(console, Column(heading, list(map(claims.name, rows))), *columns)
         console.line()
     _totals(console, board)
     for note in (wording.RANK_NOTE, wording.OPPONENTS_NOTE, wording.ELO_NOTE):
@@ -110,22 +160,7 @@ def _standings(console: Console, board: Leaderboard) -> None:
     _say(console, wording.order_stability(board), "dim")
     if board.repeated_games:
         _say(console, wording.quiet_repeats(board), "dim")
-    if any(row.fake for row in board.rows):
-        _say(console, wording.FAKE_NOTE, "yellow")
     console.line()
-
-
-def _ranking(console: Console, rows: Sequence[Row], heading: str) -> None:
-    _tables(
-        console,
-        Column(heading, [wording.labelled(row.name, row.fake) for row in rows]),
-        Column("Rank", list(map(wording.rank, rows))),
-        Column("Rating", [wording.elo(row.rating) for row in rows]),
-        Column("95%\ninterval", [" to ".join(map(wording.elo, r.rating_interval)) for r in rows]),
-        Column("Games", [f"{row.games:,}" for row in rows]),
-        Column("Win\nrate", [wording.percent(row.win_rate) for row in rows]),
-        Column("95%\ninterval", [wording.span(row.wilson) for row in rows]),
-    )
 
 
 def _totals(console: Console, board: Leaderboard) -> None:
@@ -133,6 +168,8 @@ def _totals(console: Console, board: Leaderboard) -> None:
     _tables(
         console,
         Column("Player", [wording.labelled(row.name, row.fake) for row in rows]),
+        Column("Win\nrate", [wording.percent(row.win_rate) for row in rows]),
+        Column("95%\ninterval", [wording.span(row.wilson) for row in rows]),
         Column("Elo", [wording.elo(row.elo) for row in rows]),
         Column("Points\n/game", [f"{row.points_per_game:,.1f}" for row in rows]),
         Column("Cost\n/game", [wording.dollars(row.cost_per_game_usd) for row in rows]),
@@ -147,15 +184,18 @@ def _totals(console: Console, board: Leaderboard) -> None:
     )
 
 
-def _matchups(console: Console, board: Leaderboard) -> None:
+def _matchups(console: Console, board: Leaderboard, gated: list[set[str]]) -> None:
     # When some must go, those between bots go first: they cost nothing and were not the question.
     bots = {row.name for row in board.rows if row.is_bot}
-    matchups = wording.leaders_first(board)
+    ungated = [m for m in wording.leaders_first(board) if set(m.players) not in gated]
+    matchups = ungated
+    if not matchups:
+        return
     if len(matchups) > MATCHUPS_SHOWN:
         matchups = sorted(matchups, key=lambda m: bots.issuperset(m.players))[:MATCHUPS_SHOWN]
     names = [" vs ".join(map(wording.labelled, m.players, m.fake)) for m in matchups]
     adjusted = [
-        Column("Luck\nout", [_or_na(wording.percent, m.adjusted_score) for m in matchups]),
+        Column("Luck\nout", [_or_na(wording.percent, _without_luck(m)) for m in matchups]),
         Column("95%\ninterval", [_or_na(wording.span, m.adjusted_interval) for m in matchups]),
     ]
     _tables(
@@ -169,14 +209,22 @@ def _matchups(console: Console, board: Leaderboard) -> None:
     )
     console.line()
     for matchup in matchups:
-        _say(console, matchup.sentence)
-    if rest := len(board.matchups) - len(matchups):
-        _say(
-            console, f"and {wording.counted(rest, 'more matchup')}: see the report or results.json."
-        )
+        if matchup.better or len(matchups) == 1:
+            _say(console, matchup.sentence)
+    unsettled = sum(not matchup.better for matchup in matchups)
+    if unsettled and len(matchups) > 1:
+        _say(console, f"Not settled: {wording.counted(unsettled, 'matchup')}.")
+    if rest := len(ungated) - len(matchups):
+        _say(console, f"and {wording.counted(rest, 'more matchup')}: see the report.")
     if len(matchups) > 1:
         _say(console, wording.chi_square(board), "dim")
     console.line()
+
+
+def _without_luck(matchup: Matchup) -> float | None:
+    """Taking luck out can carry an estimate past what a share can be."""
+    score = matchup.adjusted_score
+    return None if score is None else min(max(score, 0), 1)
 
 
 def _or_na(write: Callable[[Any], str], figure: object) -> str:
@@ -227,33 +275,26 @@ def _failures(console: Console, board: Leaderboard) -> None:
         console.line()
 
 
-def _positions(console: Console, result: PositionsResult) -> None:
-    _say(console, f"{result.title}: {positions.scope(result)}", "bold")
-    _say(console, positions.headline(result))
-    rows, bots = result.rows, result.references
-    scored = [*rows, *bots]
-    blanks = [""] * (len(bots) + 1)  # The bots and chance are there only for scale.
-    names = [*map(positions.name, rows), *(f"({wording.visible(bot.name)})" for bot in bots)]
-    losses = [*(row.loss for row in scored), result.chance_loss]
-    columns = [
-        Column("Points lost\na decision", list(map(positions.points, losses))),
-        Column("95%\ninterval", [*(positions.span(row.loss_interval) for row in scored), ""]),
-    ]
-    if positions.is_uneven(result):
-        columns.append(Column("Answered", [f"{row.answered:,}" for row in rows] + blanks))
-    if any(row.calls for row in rows):
-        columns.append(Column("Failed\nreplies", [*map(positions.failed_replies, rows), *blanks]))
-        columns.append(Column("Cost", [wording.dollars(row.cost_usd) for row in rows] + blanks))
-    _tables(console, Column("Player", [*names, f"({positions.CHANCE.lower()})"]), *columns)
+def _positions(
+    console: Console, result: PositionsResult, run: RunSummary, gated: list[set[str]]
+) -> None:
+    table = summary.positions_table(result, run)
+    sentences = dict.fromkeys([*table.sentences, summary.for_scale(result)])
+    _short_table(console, table._replace(sentences=list(sentences)))
     if len(result.differences) == 1:
-        _say(console, positions.finding(result, result.differences[0]))
+        if set(result.differences[0].players) not in gated:
+            _say(console, positions.finding(result, result.differences[0]))
     elif result.differences:
         settled = sum(each.better is not None for each in result.differences)
         count = len(result.differences)
         _say(console, f"Differences settled: {settled:,} of {count:,}. The report has each one.")
-    for row in rows:
+    for row in result.rows:
         _say(console, positions.weakest_skills(result, row))
     console.line()
+
+
+def _width(column: Column) -> int:
+    return max(map(cell_len, [*column.heading.split("\n"), *column.cells]))
 
 
 def _tables(
@@ -265,17 +306,17 @@ def _tables(
     """
     least, most = NAME_WIDTHS
     longest_word = max(cell_len(word) for cell in names.cells for word in cell.split(" "))
-    room = console.width - min(names.width, max(least, longest_word), most)
+    room = console.width - min(_width(names), max(least, longest_word), most)
     tables = list(_fitting([*figures, *together], room))
     if together and len(tables) > 1:
         tables = [*_fitting(figures, room), *_fitting(together, room)]
     for index, columns in enumerate(tables):
         if index:
             console.line()
-        used = sum(column.width for column in columns)
-        gap = 2 if names.width + used + 2 * len(columns) <= console.width else 1
+        used = sum(_width(column) for column in columns)
+        gap = 2 if _width(names) + used + 2 * len(columns) <= console.width else 1
         table = Table(box=None, padding=(0, 0, 0, gap), pad_edge=False, header_style="bold")
-        name_width = min(names.width, console.width - used - gap * len(columns))
+        name_width = min(_width(names), console.width - used - gap * len(columns))
         table.add_column(Text(names.heading), max_width=name_width, overflow="fold")
         for column in columns:
             table.add_column(Text(column.heading), justify="right", no_wrap=True)
@@ -287,7 +328,7 @@ def _tables(
 def _fitting(columns: Sequence[Column], room: int) -> Iterator[list[Column]]:
     batch: list[Column] = []
     for column in columns:
-        if batch and sum(each.width + 1 for each in [*batch, column]) > room:
+        if batch and sum(_width(each) + 1 for each in [*batch, column]) > room:
             yield batch
             batch = []
         batch.append(column)

@@ -64,6 +64,7 @@ def evaluate(
         offline=offline,
         budget=budget_usd,
         concurrency=concurrency or DEFAULT_CONCURRENCY,
+        root=str(root),
         grading="all" if grade else "none",
     )
     suite = Suite(options)

@@ -13,6 +13,8 @@ from gin_eval.runner.recorder import Recorder
 _REFRESH_SECONDS = 0.5
 _FIRST_LOG_LINE_SECONDS = 10
 _LOG_LINE_SECONDS = 60
+_NEWS_SECONDS = 60
+"""A shorter run leaves its warnings and faults to the summary, so that each is printed once."""
 _BAR_WIDTH = 20
 # Makes room for a line below, draws on it, and puts the cursor back where it was.
 _BELOW = "\x1bD\x1bM\x1b7\x1bD\r\x1b[2K{}\x1b8"
@@ -32,7 +34,7 @@ class Progress:
         self._began = time.monotonic()
         self._next_log_line = _FIRST_LOG_LINE_SECONDS
         # The warnings from before the first call have been shown already.
-        self._told = set(self._news())
+        self.told = set(self._news())
         self._over = Event()
         self._thread = Thread(target=self._watch, name="gin-eval-progress", daemon=True)
         self._thread.start()
@@ -53,8 +55,8 @@ class Progress:
 
     def _show(self, seconds: float) -> None:
         for news in self._news():
-            if news not in self._told:
-                self._told.add(news)
+            if news not in self.told and seconds >= _NEWS_SECONDS:
+                self.told.add(news)
                 self._write_line(printable(news))
         parts = []
         if self._recorder:

@@ -1,14 +1,18 @@
 """One run of a suite: it records what is missing, gathers conclusions, and writes the results."""
 
+import os
 import platform
+import re
 import shlex
 import signal
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from gin_eval.cassettes.store import DEFAULT_RUN
@@ -16,12 +20,13 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.secrets import environment_secrets, hide
 from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
+from gin_eval.evalfile.discovery import relative_path
 from gin_eval.history.page import revision_lines
 from gin_eval.history.recordings import keep_templates
-from gin_eval.report.gates import write_summary
 from gin_eval.report.output import write_results
+from gin_eval.report.summary import write_summary
 from gin_eval.results.models import Results
-from gin_eval.results.positions import in_set_order
+from gin_eval.results.positions import Answer, in_set_order
 from gin_eval.results.records import GameRecord, in_stable_order
 from gin_eval.results.run_summary import LeftOut, RunSummary
 from gin_eval.runner.budget import Budget, budget_for
@@ -48,6 +53,8 @@ class Commands(NamedTuple):
     """What was run."""
     whole: str
     """What gives the whole study."""
+    selected: str | None = None
+    """What gives the cases that were selected, if that differs."""
 
 
 class Run:
@@ -65,10 +72,21 @@ class Run:
         self._output: TextIO | None = None
         self._live: dict[Schedule, EvalTest] = {}
         self._conclusions: dict[str, Conclusion] = {}
+        self._warned: list[str] = []
+
+    @property
+    def files_not_asked_for(self) -> list[str]:
+        return list(dict.fromkeys(test.file.label for test in self._tests if test.is_not_asked_for))
+
+    @property
+    def warnings_shown(self) -> set[str]:
+        """Before the first call, or while the run went on."""
+        live = self._progress.told if self._progress else ()
+        return {*self._warned, *(line.removeprefix("Warning: ") for line in live)}
 
     def estimate(self) -> list[str]:
         lines = self._forecast(self._open(self._tests)).lines()
-        for label in dict.fromkeys(test.file.label for test in self._tests if _is_opt_in(test)):
+        for label in self.files_not_asked_for:
             lines.append(f"{label} is opt-in and not counted. Name it to see its estimate.")
         return lines
 
@@ -79,7 +97,8 @@ class Run:
         if not opened:
             return []
         self._recorder = Recorder(opened, self._replayer, self._options.concurrency)
-        for warning in [*self._recorder.state.warnings, *self._forecast(opened).warnings()]:
+        self._warned = [*self._recorder.state.warnings, *self._forecast(opened).warnings()]
+        for warning in self._warned:
             say(printable(f"Warning: {warning}"))
         tests = {test.schedule: test for test in self._tests}
         self._live = {each.schedule: tests[each.schedule] for each in opened}
@@ -119,11 +138,14 @@ class Run:
     def finish(self) -> tuple[Results, list[GameRecord]]:
         """Write all the results but the page."""
         records, answers, gates, sweeps = [], [], [], []
+        numbers = []
         for _, conclusion in sorted(self._conclusions.items()):
             records += conclusion.records
             answers += conclusion.answers
             if conclusion.gate:
-                gates.append(conclusion.gate)
+                words = self._without_paths(conclusion.gate.summary)
+                gates.append(conclusion.gate.model_copy(update={"summary": words}))
+                numbers.append(conclusion.properties)
         records, answers = in_stable_order(records), in_set_order(answers)
         reports = self._options.own_reports
         if answers:
@@ -136,12 +158,12 @@ class Run:
         designs = []
         for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
             designs += file.designs
-        results = summarise(records, self._summary(records, revisions), designs)
+        results = summarise(records, self._summary(records, answers, revisions), designs)
         results = results.model_copy(
             update={"gates": gates, "sweeps": sweeps, "positions": summarise_positions(answers)}
         ).with_prompt_names(self._suite.study.prompt_names())
         write_results(reports, records, results, answers)
-        write_summary(reports, results.gates)
+        write_summary(reports, results, numbers)
         return results, records
 
     def _open(self, tests: Sequence[EvalTest]) -> list[OpenSchedule]:
@@ -169,15 +191,29 @@ class Run:
     def _say(self, line: str) -> None:
         print(f"\n{line}", file=self._output, flush=True)
 
-    def _summary(self, records: list[GameRecord], revisions: list[str]) -> RunSummary:
+    def _summary(
+        self, records: list[GameRecord], answers: list[Answer], revisions: list[str]
+    ) -> RunSummary:
         recorder = self._recorder
         games_live = recorder.bought["game"] if recorder else 0
         with_models = sum(bool(record.played_at) for record in records)
+        positions_live = recorder.bought["position"] if recorder else 0
+        by_models = sum(a.player_type != "bot" and not a.reference for a in answers)
+        counted = {name for record in records for name in record.players}
+        counted |= {answer.player for answer in answers if not answer.reference}
         versions = {name: version(name) for name in _LIBRARIES}
         left_out = []
         for id, conclusion in sorted(self._conclusions.items()):
             if conclusion.left_out:
-                left_out.append(LeftOut(case=id, reason=conclusion.left_out))
+                left_out.append(LeftOut(case=id, reason=self._without_paths(conclusion.left_out)))
+        planned, done = self._suite.count_planned_tests(), len(self._conclusions) - len(left_out)
+        has_gaps = done < planned or any(each.unfinished for each in self._conclusions.values())
+        whole = self._commands.whole
+        if self._options.budget is not None:
+            whole += f" --gin-budget={self._options.budget:.10g}"
+        # A run that stopped goes on as it was typed, since -k may have kept money from a player.
+        go_on = self._command if self._unfinished() else whole
+        replay = f"{self._commands.selected or self._commands.whole} --gin-offline"
         return RunSummary(
             name=self._options.run,
             started_at=datetime.fromtimestamp(self._started, UTC).isoformat(timespec="seconds"),
@@ -186,16 +222,47 @@ class Run:
             revisions=revisions,
             versions={"python": platform.python_version(), **versions},
             command=self._command,
-            whole_command=self._commands.whole,
-            replay_command=f"{self._commands.whole} --gin-offline",
+            whole_command=whole,
+            replay_command=f"{replay} --gin-partial" if has_gaps else replay,
+            continue_command=go_on if has_gaps else None,
             new_spending_usd=recorder.state.spent if recorder else 0.0,
             games_replayed=max(with_models - games_live, 0),
             games_live=games_live,
-            cases_in_study=self._suite.count_planned_tests(),
-            cases_counted=len(self._conclusions) - len(left_out),
+            positions_replayed=max(by_models - positions_live, 0),
+            positions_live=positions_live,
+            missing_players=[name for name in self._suite.planned_players() if name not in counted],
+            unplayed_matchups=self._count_unplayed_matchups(records),
+            cases_in_study=planned,
+            cases_counted=done,
             left_out=left_out,
             warnings=self._warnings(),
         )
+
+    def _count_unplayed_matchups(self, records: list[GameRecord]) -> int:
+        planned = set()
+        for case in self._suite.planned_cases():
+            planned.add((case.table, frozenset(player.name for player in case.players)))
+        played = defaultdict(list)
+        for record in records:
+            played[record.game, frozenset(record.players)].append(record.conditions)
+        return sum(t.conditions not in played[t.game_name, names] for t, names in planned)
+
+    def _without_paths(self, text: str) -> str:
+        """Reports are shared, so they name a file from the project's folder."""
+        root = self._options.root or str(Path.cwd())
+        for folder in (self._options.cassettes, self._options.reports):
+            text = text.replace(folder, relative_path(folder, root))
+        # Only where a path begins, since a project may lie in a folder as short as /app.
+        return re.sub(rf"(?<![\w./]){re.escape(root + os.sep)}", "", text)
+
+    def _unfinished(self) -> list[EvalTest]:
+        """The tests that this run bought for, and could not bring to their end."""
+        tests = []
+        for test in self._live.values():
+            conclusion = self._conclusions.get(test.id)
+            if conclusion is None or conclusion.left_out or conclusion.unfinished:
+                tests.append(test)
+        return tests
 
     @property
     def _command(self) -> str:
@@ -206,20 +273,20 @@ class Run:
         warnings += self._suite.study.warnings
         for _, conclusion in sorted(self._conclusions.items()):
             warnings += conclusion.warnings
-        unfinished = []
-        for test in self._live.values():
-            if test.id not in self._conclusions or self._conclusions[test.id].left_out:
-                unfinished.append(test)
-        if opened := self._open(unfinished):
-            left = self._forecast(opened).summary()
-            warnings.append(
-                f"The run stopped early. {left} To go on, run it again: {self._command}"
-            )
-        return list(dict.fromkeys(warnings))
+        if opened := self._open(self._unfinished()):
+            warnings.append(f"The run stopped early. {self._forecast(opened).summary()}")
+        return list(dict.fromkeys(map(self._without_paths, warnings)))
 
 
-def _is_opt_in(test: EvalTest) -> bool:
-    return bool(test.skip_reason) and not test.schedule.by_hand
+def portable(words: Sequence[str]) -> list[str]:
+    """The words of a command, with each absolute path given from the current folder."""
+    found = []
+    for word in words:
+        flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
+        if Path(value).is_absolute():
+            value = relative_path(value, os.curdir)
+        found.append(flag + equals + value)
+    return found
 
 
 def pytest_command(paths: Sequence[str], options: RunOptions, flags: Sequence[str]) -> str:
@@ -229,7 +296,7 @@ def pytest_command(paths: Sequence[str], options: RunOptions, flags: Sequence[st
         words.append(f"--gin-run={options.run}")
     if options.grading != "none":
         words.append("--gin-grade" if options.grading == "all" else "--gin-grade-models")
-    return shlex.join(words)
+    return shlex.join(portable(words))
 
 
 @contextmanager

@@ -7,15 +7,18 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
-from gin_eval.common.errors import GinEvalError
+from gin_eval.common.errors import BudgetSpentError, GinEvalError, RunStoppedError
 from gin_eval.engine.grading import graded
 from gin_eval.engine.play import PlayedGame
-from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
+from gin_eval.engine.schedule import Case, Conclusion, Replayer, Schedule
+from gin_eval.evalfile.discovery import relative_path
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.study import EvalFile, load_study, within_recordings
+from gin_eval.gate.schedule import Gate
 from gin_eval.judge.job import Judged, Review
 
 DEFAULT_CONCURRENCY = 8
+_NOT_RECORDED = "The recordings end here. Run without --gin-partial to go on."
 
 Grading = Literal["none", "models", "all"]
 
@@ -37,6 +40,10 @@ class RunOptions:
     concurrency: int = DEFAULT_CONCURRENCY
     shard: tuple[int, int] = (1, 1)
     grading: Grading = "none"
+    partial: bool = False
+    """What is not recorded is skipped, and is no failure."""
+    root: str = ""
+    """The project's folder."""
 
     @property
     def own_reports(self) -> Path:
@@ -52,6 +59,11 @@ class EvalTest:
     @property
     def id(self) -> str:
         return f"{self.file.label}::{self.schedule.name}"
+
+    @property
+    def is_not_asked_for(self) -> bool:
+        """It is in an opt-in file that was not named, and is not recorded."""
+        return bool(self.skip_reason) and not self.schedule.by_hand
 
 
 class Suite:
@@ -79,7 +91,19 @@ class Suite:
         """Replay a test, and write its move logs. `problems` are the recorder's, by job id."""
         reports = self.options.own_reports
         replayer = Replayer(self.store, dict(problems), reports, [partial(self._graded, reports)])
-        return test.schedule.conclude(replayer)
+        if not self.options.partial:
+            return test.schedule.conclude(replayer)
+        # The recordings end as a spent budget does, so a schedule counts what it did then.
+        for job in test.schedule.jobs():
+            if job.needs_recording(self.store):
+                replayer.problems[job.id] = BudgetSpentError(_NOT_RECORDED)
+        try:
+            conclusion = test.schedule.conclude(replayer)
+        except BudgetSpentError:
+            raise RunStoppedError(_NOT_RECORDED) from None
+        if conclusion.unfinished and _NOT_RECORDED in conclusion.unfinished and not conclusion.gate:
+            conclusion.failure = None
+        return conclusion
 
     def in_other_shards(self) -> set[str]:
         """Test ids. Tests that share jobs stay together, so that no two shards buy the same."""
@@ -110,6 +134,37 @@ class Suite:
                 count += len(planned)
             count += sum(bool(test.schedule.by_hand) and not test.skip_reason for test in tests)
         return count
+
+    def planned_files(self) -> list[EvalFile]:
+        """All but the opt-in files that nobody has begun."""
+        return list(dict.fromkeys(t.file for t in self.tests.values() if not t.skip_reason))
+
+    def planned_cases(self) -> list[Case]:
+        """Those whose matchups must all be played. An adaptive schedule need not play each."""
+        cases = []
+        for file in self.planned_files():
+            cases += [case for case in file.cases if not case.by_hand]
+            if isinstance(file.gate, Gate):
+                cases += file.gate.by_seed[0]
+        return cases
+
+    def planned_players(self) -> list[str]:
+        players = [player for case in self.planned_cases() for player in case.players]
+        for file in self.planned_files():
+            players += [case.block.player for case in file.position_cases]
+            if file.gate and not isinstance(file.gate, Gate):
+                players += [block.player for block in file.gate.steps[0]]
+            for case in file.adaptive.by_seed[0] if file.adaptive else ():
+                players += [player for player in case.players if not player.frozen]
+        return list(dict.fromkeys(player.name for player in players))
+
+    def begun_opt_in_files(self, start: Path) -> list[str]:
+        """Partly recorded, so only a command that names them gives the whole study."""
+        planned, paths = self.planned_files(), []
+        for path, tests in self.by_file.items():
+            if self.study.files[path] in planned and any(t.is_not_asked_for for t in tests):
+                paths.append(relative_path(path, start))
+        return paths
 
     def _is_asked_for(self, path: Path, file: EvalFile) -> bool:
         return not file.opt_in or str(path) in self.options.named

@@ -36,7 +36,7 @@ jobs:
 
       - name: Play
         # With exec, a cancellation reaches pytest. The limit leaves time to save what was bought.
-        run: exec pytest "$GATE" -n 8 --junitxml=reports/junit.xml
+        run: exec pytest "$GATE" -n 8 --gin-grade --junitxml=reports/junit.xml
         timeout-minutes: 330
         env:
           # A pull request gets the quick gate. The gate on games takes hours, and has the last word.
@@ -59,6 +59,44 @@ jobs:
           path: |
             cassettes
             reports
+      - name: Keep the summary
+        if: always() && hashFiles('reports/summary.md') != ''
+        uses: actions/upload-artifact@v4
+        with:
+          name: summary
+          path: reports/summary.md
+          overwrite: true
       - name: Show the verdict
         if: always() && hashFiles('reports/summary.md') != ''
         run: cat reports/summary.md >> "$GITHUB_STEP_SUMMARY"
+
+  # A job of its own, so that the pull request's code never runs with the right to write.
+  comment:
+    needs: gate
+    # A fork's pull request may not comment. It has the verdict in the job's summary.
+    if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-latest
+    permissions:
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v4
+        continue-on-error: true
+        with:
+          name: summary
+      - name: Post the verdict, or update the last one
+        continue-on-error: true   # The gate alone decides the check.
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+          RUN: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+        run: |
+          test -f summary.md || echo "The gate gave no verdict. See the run's log." > summary.md
+          { echo "<!-- gin-eval -->"; cat summary.md; echo; echo "[The run and its reports]($RUN)"; } > comment.md
+          ours='.[] | select(.user.type == "Bot" and (.body | startswith("<!-- gin-eval -->"))) | .id'
+          id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/$id" --field body=@comment.md
+          else
+            gh api --silent "$ISSUES/$NUMBER/comments" --field body=@comment.md
+          fi

@@ -1,6 +1,8 @@
 """The role that runs once for the whole run: it has the runner record, and shows the results."""
 
+import copy
 import os
+import re
 import shlex
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack
@@ -10,16 +12,22 @@ import pytest
 
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import printable
+from gin_eval.common.phrases import counted
 from gin_eval.engine.schedule import Conclusion
 from gin_eval.evalfile.discovery import relative_path
-from gin_eval.report.gates import gate_text
+from gin_eval.report import gates
 from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.models import Results
-from gin_eval.runner.run import Commands, Run, pytest_command, stopping_as_ctrl_c
+from gin_eval.runner.run import Commands, Run, portable, pytest_command, stopping_as_ctrl_c
 from gin_eval.runner.suite import EvalTest, Suite
 from pytest_gin_eval.discovery import named_paths
 from pytest_gin_eval.page import Page
 from pytest_gin_eval.worker import CONCLUSION, News
+
+# What two cases with one cause still differ in: their recordings, seeds and calls.
+_PARTICULARS = re.compile(
+    r"\S+\.(json\.gz|journal)|\b(seed|call) (is )?\d+( there and \d+ here| of \d+)?"
+)
 
 
 class Controller:
@@ -33,6 +41,7 @@ class Controller:
         self._run: Run | None = None
         self._results: Results | None = None
         self._unwritten: OSError | None = None
+        self._failed: list[pytest.TestReport] = []
         self._cleanup = ExitStack()
         config.add_cleanup(self._cleanup.close)
         if suite.study.errors or self._is_estimate:
@@ -134,34 +143,108 @@ class Controller:
         if self._unwritten and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        writer = self._config.get_terminal_writer()
-        if self._results or self._unwritten:
+    # pytest lists its failures before it calls the other plugins, and sums them up afterwards.
+    # Outermost, so that both see one failure for each cause, and the verdict comes last.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        failed = terminalreporter.stats.get("failed", [])
+        self._failed = list(failed)
+        failed[:] = self._one_for_each_cause(first_line_only=False)
+        try:
+            yield
+        finally:
+            failed[:] = self._failed
+        self._show_results(terminalreporter)
+
+    # Innermost, so that other plugins' summaries see every failure.
+    @pytest.hookimpl(wrapper=True, trylast=True, specname="pytest_terminal_summary")
+    def pytest_terminal_summary_inner(self, terminalreporter: Any) -> Generator[None, None, None]:
+        failed = terminalreporter.stats.get("failed", [])
+        failed[:] = self._failed
+        yield
+        failed[:] = self._one_for_each_cause(first_line_only=True)
+
+    def _one_for_each_cause(self, *, first_line_only: bool) -> list[pytest.TestReport]:
+        """Copies, since JUnit and the page keep each case's own reason."""
+        if self._config.option.verbose > 0:
+            return self._failed
+        others = []
+        by_cause: dict[object, list[pytest.TestReport]] = {}
+        for report in self._failed:
+            if report.nodeid not in self._suite.tests:
+                others.append(report)
+                continue
+            # Between these lines lies a traceback, or the difference between two prompts.
+            lines = _PARTICULARS.sub("", str(report.longrepr)).strip().split("\n")
+            by_cause.setdefault((lines[0], lines[-1]), []).append(report)
+        for first, *rest in by_cause.values():
+            text = self._without_verdict(str(first.longrepr))
+            more = f"{counted(len(rest), 'more case')} failed alike; -v lists each."
+            shown = copy.copy(first)
+            if not first_line_only:
+                shown.longrepr = f"{text}\n{more}" if rest else text
+            elif self._config.option.tbstyle == "no":  # Then the cause is printed nowhere else.
+                shown.longrepr = text.partition("\n")[0]
+            else:
+                shown.longrepr = f"and {len(rest):,} more" if rest else None
+            others.append(shown)
+        return others
+
+    def _without_verdict(self, failure: str) -> str:
+        for gate in self._results.gates if self._results else ():
+            if failure.startswith(gates.verdict_line(gate) + "\n"):
+                lines = ["The gate did not pass. Its verdict is below.", *gates.worst_lines(gate)]
+                return printable("\n".join(lines))
+        return failure
+
+    def _show_results(self, terminalreporter: Any) -> None:
+        writer, verbosity = self._config.get_terminal_writer(), self._config.option.verbose
+        results, run = self._results, self._run
+        if results or self._unwritten:
             terminalreporter.section("gin-eval")
-        if self._results:
-            width, colour = writer.fullwidth, writer.hasmarkup
-            writer.write(leaderboard_text(self._results, width=width, colour=colour))
-            for gate in self._results.gates:
-                passed = gate.verdict == "pass"
-                writer.line(f"\n{gate_text(gate)}", green=passed, red=not passed)
+        if results and run:
+            width, colour, shown = writer.fullwidth, writer.hasmarkup, run.warnings_shown
+            writer.write(
+                leaderboard_text(
+                    results, width=width, colour=colour, verbosity=verbosity, shown=shown
+                )
+            )
+            if (labels := run.files_not_asked_for) and verbosity >= 0:
+                writer.line(
+                    printable(f"Not played: {', '.join(labels)}. Name an opt-in file to play it.")
+                )
         if self._unwritten:
             self._say(
                 f"The reports could not be written: {self._unwritten}. The last report is as it "
                 "was. Make room or fix the folder, and run again: recorded replies are free."
             )
-        elif self._results:
-            self._say(f"Report: {relative_path(self._page.path, os.curdir)}")
+        elif results:
+            writer.line(printable(f"Report: {relative_path(self._page.path, os.curdir)}"))
+        # Those that did not pass come last, where the eye lands.
+        for gate in sorted(results.gates if results else [], key=lambda g: g.verdict != "pass"):
+            passed = gate.verdict == "pass"
+            writer.line(gates.verdict_line(gate), green=passed, red=not passed, bold=True)
+            writer.line(printable("  " + " ".join([gate.summary, *gates.dates(gate)])))
 
     def _commands(self) -> Commands:
-        config, flags = self._config, []
+        config, options, flags = self._config, self._suite.options, []
+        here = config.invocation_params.dir
         if workers := config.getoption("numprocesses", None):
             flags += ["-n", str(workers)]
         for name in ("cassettes", "reports"):
             if folder := config.getoption(f"gin_{name}"):
                 flags.append(f"--gin-{name}={folder}")
-        paths = [relative_path(path, config.invocation_params.dir) for path in named_paths(config)]
-        typed = shlex.join(["pytest", *map(str, config.invocation_params.args)])
-        return Commands(typed, pytest_command(paths, self._suite.options, flags))
+        paths = [relative_path(path, here) for path in named_paths(config)]
+        selection = ["-k", config.option.keyword] if config.option.keyword else []
+        selection += [f"--deselect={prefix}" for prefix in config.option.deselect or ()]
+        if options.shard != (1, 1):
+            selection.append("--gin-shard={}/{}".format(*options.shard))
+        selected = config.args if any("::" in arg for arg in config.args) else paths
+        return Commands(
+            shlex.join(["pytest", *portable(list(map(str, config.invocation_params.args)))]),
+            pytest_command([*paths, *self._suite.begun_opt_in_files(here)], options, flags),
+            pytest_command(selected, options, [*flags, *selection]),
+        )
 
     def _say(self, *lines: str) -> None:
         if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):

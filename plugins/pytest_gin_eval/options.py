@@ -19,6 +19,11 @@ def add_options(parser: pytest.Parser) -> None:
     add = parser.getgroup("gin-eval", "games between language models").addoption
     add("--gin-offline", action="store_true", help="Replay recordings only, and call no provider.")
     add(
+        "--gin-partial",
+        action="store_true",
+        help="As --gin-offline, but skip the cases that are not recorded. A gate still fails.",
+    )
+    add(
         "--gin-run",
         metavar="NAME",
         type=_run_name,
@@ -76,7 +81,9 @@ def run_options(config: pytest.Config) -> "RunOptions | None":
         cassettes=str(_folder(config, "cassettes", root)),
         reports=str(_folder(config, "reports", root)),
         run=option.gin_run,
-        offline=option.gin_offline,
+        offline=option.gin_offline or option.gin_partial,
+        partial=option.gin_partial,
+        root=str(root),
         budget=option.gin_budget,
         concurrency=option.gin_concurrency or DEFAULT_CONCURRENCY,
         shard=option.gin_shard,

@@ -63,7 +63,7 @@ class Page:
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_report_title(self, report: Any) -> None:
         report.title = TITLE
-        # An opt-in file skips hundreds of cases, whose open logs would bury the others.
+        # A run that ends early skips hundreds of cases, whose open logs would bury the others.
         report.set_data("renderCollapsed", [*report.data["renderCollapsed"], "skipped"])
 
     @pytest.hookimpl(optionalhook=True)

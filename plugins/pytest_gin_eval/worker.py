@@ -11,6 +11,8 @@ import pytest
 from gin_eval.common import errors
 from gin_eval.common.errors import GinEvalError, RunStoppedError
 from gin_eval.common.naming import printable
+from gin_eval.engine.schedule import Conclusion
+from gin_eval.results.records import total_cost
 from gin_eval.runner.suite import EvalTest, Suite
 
 CONCLUSION = "gin_eval_conclusion"
@@ -74,6 +76,24 @@ class Worker:
         return self._news.get(nodeid) or {}
 
 
+def _numbers(conclusion: Conclusion) -> dict[str, str | int | float]:
+    """For JUnit, of a pair of games or a block of positions. A gate brings its own."""
+    numbers: dict[str, str | int | float] = {}
+    games, answers = conclusion.records, [a for a in conclusion.answers if not a.reference]
+    costs = [answer.cost_usd for answer in answers]
+    if games:
+        player = games[0].players[0]
+        share = sum(game.share(player) for game in games) / len(games)
+        numbers |= {"player": player, "games": len(games), "score": share}
+        costs += [seat.cost_usd for game in games for seat in game.seats]
+    if answers:
+        numbers |= {"player": answers[0].player, "positions": len(answers)}
+        if weight := sum(answer.weight for answer in answers):
+            numbers["loss"] = sum(answer.loss * answer.weight for answer in answers) / weight
+    cost = total_cost(costs)
+    return numbers if cost is None else numbers | {"cost_usd": cost}
+
+
 class EvalFileNode(pytest.File):
     def __init__(self, *, suite: Suite, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -82,7 +102,12 @@ class EvalFileNode(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         if error := self._suite.study.errors.get(self.path):
             raise self.CollectError(printable(error))
-        for test in self._suite.by_file[self.path]:
+        tests = self._suite.by_file[self.path]
+        # One skipped case stands for all those of an opt-in file that was not asked for.
+        unlisted = set([test for test in tests if test.is_not_asked_for][1:])
+        for test in tests:
+            if test in unlisted:
+                continue
             # Without its own nodeid, --lf does not recognise a name with brackets.
             item = EvalItem.from_parent(
                 self, name=test.schedule.name, nodeid=test.id, suite=self._suite, test=test
@@ -106,7 +131,7 @@ class EvalItem(pytest.Item):
         except RunStoppedError as stop:
             pytest.skip(str(stop))
         self.conclusion = conclusion.model_dump_json()
-        self.user_properties += conclusion.properties.items()
+        self.user_properties += (conclusion.properties or _numbers(conclusion)).items()
         if conclusion.failure:
             raise GinEvalError(conclusion.failure)
 

@@ -45,6 +45,12 @@ def test_tables_hold_every_game_hand_round_and_move(project, fake):
     assert [row["luck"] for row in rows] == [game["luck"] or "" for game in games]
     assert any((game["luck"] or 0) < 0 for game in games)
 
+    parts = table(project, "players")
+    assert [row["player"] for row in parts] == [r[f"player_{n}"] for r in rows for n in (0, 1)]
+    assert sum(row["result"] for row in parts) == len(games)
+    assert {row["run"] for row in parts} == {"default"}
+    assert {(r["player"], r["model"]) for r in parts if r["model"]} == {("Model", "openai/Model")}
+
     hands = [hand for game in games for hand in game.get("hands", [])]
     assert [
         (row["end"], [row["points_0"], row["points_1"]], json.loads(row["deck"]))

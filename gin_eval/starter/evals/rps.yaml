@@ -8,4 +8,4 @@ players:
 opponents:
   - {type: bot, name: Cycle, bot: cycle}
   - {type: bot, name: Beat last, bot: beat_last}
-seeds: {start: 1, count: 5}
+seeds: {start: 1, count: 10}
