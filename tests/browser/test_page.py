@@ -49,7 +49,7 @@ def test_a_case_leads_to_its_game_which_steps_to_its_end(visit, study):
     game = next(game for game in study.games() if game["id"] in page.url)
     assert NAME in game["players"]
     for move in study.moves(game):
-        expect(page.locator(".place")).to_have_text(f"Hand 1 · move {move['index']}Link")
+        expect(page.locator(".place")).to_have_text(f"Hand 1 · move {move['index']}Copy link")
         page.keyboard.press("ArrowRight")
     expect(page.locator(".result tr", has_text="Score").locator("td")).to_have_text(
         [str(score) for score in game["scores"]]
@@ -60,7 +60,7 @@ def test_a_worst_move_links_to_that_move(visit, study):
     worst = study.rows()[NAME]["grades"]["worst"][0]
     page = visit("report.html")
     page.get_by_role("region", name="Worst moves").get_by_role("link").first.click()
-    expect(page.locator(".place")).to_contain_text(f"move {worst['move']}Link")
+    expect(page.locator(".place")).to_contain_text(f"move {worst['move']}Copy link")
     expect(page.locator(".panel")).to_contain_text("Lost an estimated")
     assert worst["id"] in page.url
 
@@ -81,21 +81,15 @@ def test_names_stay_text_and_fit_a_dark_phone(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-@pytest.mark.parametrize(
-    ("table", "show"), [("Failed replies", "failures"), ("Certain mistakes", "mistakes")]
-)
-def test_faults_show_their_counts_and_link_to_their_moves(visit, study, table, show):
+def test_failed_replies_show_their_count_and_link_to_their_moves(visit, study):
     row = study.rows()[NAME]
     page = visit("report.html")
     page.evaluate(UNFOLD)
-    cells = page.get_by_role("region", name=table).locator("tr", has_text="=1+1")
-    if show == "failures":
-        count, out_of = sum(row["failures"].values()), row["calls"]
-    else:
-        count, out_of = (row["metrics"]["illegal"][key] for key in ("total", "opportunities"))
-    cells.get_by_role("link", name=f"{count:g} of {out_of:g}").first.click()
-    assert parse_qs(page.url.rpartition("#")[2]) == {"player": [NAME], "show": [show]}
-    expect(page.locator(".games a").first).to_be_visible()
+    cells = page.get_by_role("region", name="Failed replies").locator("tr", has_text="=1+1")
+    cells.get_by_role("link", name=f"{sum(row['failures'].values())} of {row['calls']}").click()
+    assert parse_qs(page.url.rpartition("#")[2]) == {"player": [NAME], "show": ["failures"]}
+    page.locator(".games a").first.click()
+    expect(page.locator(".panel")).to_contain_text("malformed")
 
 
 def test_print_opens_every_section_and_leaves_out_the_cases(visit):

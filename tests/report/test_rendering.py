@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 import pytest
 
-from gin_eval.games.metrics import Spotlight
+from gin_eval.games.metrics import Metric, Spotlight
 from gin_eval.report import wording
 from gin_eval.report.page import leaderboard_html
 from gin_eval.results.run_summary import LeftOut
@@ -106,6 +106,15 @@ def test_a_share_with_luck_taken_out_is_labelled_and_never_past_all():
 def test_a_draw_with_unequal_scores_is_explained():
     assert "counts as a draw" in page(matchup_records("A", "B", "DD", scores=(8, 10)))
     assert "counts as a draw" not in page(matchup_records("A", "B", "DD"))
+
+
+def test_mistakes_show_their_counts_and_link_to_their_moves(monkeypatch):
+    bust = Metric("bust", "Bust", "Certain mistakes", "Busts per visit.")
+    monkeypatch.setattr(Darts, "metrics", lambda self: [bust])
+    seats = {"A b": {"tallies": {"bust": (3, 8)}}, "C": {"tallies": {"bust": (0, 8)}}}
+    html = html_of(matchup_records("A b", "C", "W", seats=seats))
+    assert 'href="viewer.html#player=A%20b&amp;show=mistakes">3 of 8</a>' in html
+    assert "<small>0 of 8</small>" in html
 
 
 def test_worst_moves_name_the_opponent():
