@@ -7,6 +7,16 @@ from gin_eval.results.saved_run import SavedRun
 from tests.browser.study import BAD_REPLY, MARKUP, NAME
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "negotiation"
+# Positions need a grader, which the example does not have.
+GRADED = """
+from negotiation.game import Negotiation
+
+class Graded(Negotiation):
+    grade_version = 1
+
+    def action_values(self, views):
+        return [[n / 10 for n in range(len(view.legal_actions))] for view in views]
+"""
 # The cards that the table shows of each seat, in the order of a seat's moves.
 EVERY_POSITION = """() => {
   const positions = [];
@@ -125,9 +135,10 @@ def test_a_viewer_parted_from_its_folder_says_so(visit, study, tmp_path):
 
 def test_a_game_from_another_package_gets_the_plain_view(visit, project):
     project.write("site/negotiation-1.dist-info/METADATA", "Name: negotiation\nVersion: 1\n")
-    entry_point = "[gin_eval.games]\nnegotiation = negotiation.game:Negotiation\n"
+    entry_point = "[gin_eval.games]\nnegotiation = graded:Graded\n"
     project.write("site/negotiation-1.dist-info/entry_points.txt", entry_point)
     shutil.copytree(EXAMPLE / "negotiation", project.root / "site/negotiation")
+    project.write("site/graded.py", GRADED)
     bots = [{"type": "bot", "name": name, "bot": "firm"} for name in "AB"]
     project.eval_file(*bots, game="negotiation", rules={})
     positions = project.eval_file(

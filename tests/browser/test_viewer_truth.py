@@ -4,6 +4,7 @@ import copy
 import gzip
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -172,6 +173,18 @@ def test_each_move_shows_the_system_prompt_that_it_was_sent(visit, study):
     shown = [pair for pair in at_every_stop(replay(visit, game), SHOWN_PROMPTS) if pair[1]]
     assert len({system for system, _ in shown}) > 2
     assert all(pair in sent_pairs(study) for pair in shown)
+
+
+def test_a_move_log_holds_a_system_prompt_only_where_it_changes(study):
+    def systems(game, seat):
+        own = [move for move in study.moves(game) if move["seat"] == seat]
+        return [attempt.get("system") for move in own for attempt in move["attempts"]]
+
+    assert list(map(bool, systems(game_of(study, "Planner", "Notes"), 1))) == [True, False]
+    changing = systems(game_of(study, "Stumbler", "Simple"), 0)
+    written = [system for system in changing if system]
+    assert 1 < len(written) < len(changing)
+    assert all(before != after for before, after in pairwise(written))
 
 
 def test_each_position_shows_the_system_prompt_that_it_was_sent(visit, study):

@@ -76,7 +76,7 @@ function answerOf(player, answer, { words, missed, systems }) {
   return el("section.answer",
     el("h3", el("bdi", player.label), player.reference && [" ", el("span.chip", "for scale")]),
     el(answer.loss > 0 ? "p.verdict.is-bad" : "p.verdict.is-good", `${capitalised(words)}. `,
-      el("b", answer.loss > 0 ? `▼ Lost ${points(answer.loss)} points.` : "✓ Lost nothing.")),
+      el("b", answer.loss > 0 ? `▼\u00a0Lost ${points(answer.loss)} points.` : "✓ Lost nothing.")),
     missed.length > 0 && el("p.quiet", `Skills missed: ${missed.map((skill) => skill.label).join("; ")}.`),
     exchangeOf(answer, systems, folded));
 }
