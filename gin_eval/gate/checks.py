@@ -5,13 +5,15 @@ from datetime import datetime
 
 from gin_eval.results.gate import GateSettings, Verdict
 from gin_eval.results.positions import Answer
-from gin_eval.results.records import SeatRecord
+from gin_eval.results.records import SeatRecord, total_cost
 
 Parts = Sequence[SeatRecord | Answer]
 """One player's part in each of some games or positions."""
 
 Stopped = tuple[Verdict, str]
 """If a job could not be had, the best verdict that is left, and the reason."""
+
+OVER_A_LIMIT = "Next: mend that, or raise the limit in the eval file."
 
 
 def finding(settings: GateSettings, decision: Verdict, margin: str) -> str:
@@ -23,6 +25,27 @@ def finding(settings: GateSettings, decision: Verdict, margin: str) -> str:
         ("better", "fail"): f"is not better than {other} by the margin of {margin}",
     }[settings.require, str(decision)]
     return f"{settings.candidate} {claim}."
+
+
+def after_failing(settings: GateSettings, margin: str) -> str:
+    """The margin, unless `finding` has it, and what to do."""
+    advice = (
+        f"Next: keep {settings.baseline or 'the earlier version'}, or see in the report where "
+        f"{settings.candidate} goes wrong, mend it and run the gate again."
+    )
+    return advice if settings.require == "better" else f"The margin is {margin}. {advice}"
+
+
+def side_numbers(
+    side: str, parts: Parts, score: float | None, skills: Mapping[str, float]
+) -> dict[str, float]:
+    """For JUnit and summary.md. A figure that is unknown is left out."""
+    numbers = {"score": score, "cost_usd": total_cost(part.cost_usd for part in parts)}
+    if calls := sum(part.calls for part in parts):
+        numbers["failed_replies"] = sum(sum(part.failures.values()) for part in parts) / calls
+        numbers["latency_ms"] = sum(part.latency_ms for part in parts) / calls
+    numbers |= {f"skill_{key}": share for key, share in skills.items()}
+    return {f"{side}_{key}": value for key, value in numbers.items() if value is not None}
 
 
 def too_old(settings: GateSettings, dates: Sequence[str], now: datetime) -> str | None:

@@ -48,6 +48,7 @@ class QuickGate(Schedule):
         counted_so_far, run = self._no_answers_yet(), EarlierRun()
         stopped = follow_to_the_end(self._ask_into(counted_so_far, run, replayer))
         conclusion = conclusion_of(run.added_to(counted_so_far.result(stopped)), stopped)
+        conclusion.properties.update(counted_so_far.sides())
         conclusion.answers += counted_so_far.candidate
         if self.settings.baseline:
             conclusion.answers += counted_so_far.baseline

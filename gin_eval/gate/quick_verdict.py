@@ -13,6 +13,7 @@ from gin_eval.players.protocol import PlayerSpec
 from gin_eval.positions.sets import BLOCK_SIZE, skills_of
 from gin_eval.results.gate import GateResult, GateSettings, Verdict, WorseAnswer
 from gin_eval.results.positions import Answer, SkillChange
+from gin_eval.stats.positions import skill_grades
 
 _WORST_SHOWN = 5
 # A share of games follows the loss in a straight line only near an even match.
@@ -86,6 +87,21 @@ class GateAnswers:
             worst_answers=self._worst_answers(),
         )
 
+    def sides(self) -> dict[str, float]:
+        """The figures of the candidate and of its baseline, on the positions that counted."""
+        numbers: dict[str, float] = {}
+        for side, answers in (("candidate", self.candidate), ("baseline", self.baseline)):
+            weight = sum(answer.weight for answer in answers)
+            if not weight:
+                continue
+            loss = sum(answer.loss * answer.weight for answer in answers) / weight
+            skills = {}
+            for key, grades in skill_grades({each.position: each for each in answers}).items():
+                if grades:
+                    skills[key] = fmean(grade.passed for grade in grades.values())
+            numbers |= checks.side_numbers(side, answers, loss, skills)
+        return numbers
+
     def usual_positions(self, sample: Sequence[Position]) -> int:
         """A rough figure for what it takes to pass an equal candidate, from a block of its set."""
         total = sum(position.weight for position in sample)
@@ -114,19 +130,23 @@ class GateAnswers:
         if flaw:
             return "error", flaw
         verdict: Verdict
+        margin, next_step = f"{self._margin:g} points a decision", ""
         broken, cost_basis = self._limits()
         if broken:
             verdict, sentences = "fail", [*broken, *cost_basis, self._figures()]
+            next_step = checks.OVER_A_LIMIT
         elif decision:
-            finding = checks.finding(settings, decision, f"{self._margin:g} points a decision")
+            finding = checks.finding(settings, decision, margin)
             verdict, sentences = decision, [finding, self._figures(), *cost_basis]
+            if decision == "fail":
+                next_step = checks.after_failing(settings, margin)
         else:
             advice = stopped[1] if stopped else self._more_positions()
             verdict = "inconclusive"
             sentences = ["The positions do not decide it.", self._figures(), advice]
         if self.candidate:
             sentences += [self._skills(changes), self._scope(), self._worth_in_games()]
-        return verdict, " ".join(filter(None, sentences))
+        return verdict, " ".join(filter(None, [*sentences, next_step]))
 
     def _too_old(self) -> str | None:
         return checks.too_old(self._settings, self._first_calls, self._now)

@@ -40,6 +40,7 @@ class Gate(Schedule):
         games, run = self._no_games_yet(), EarlierRun()
         stopped = follow_to_the_end(self._play_into(games, run, replayer))
         conclusion = conclusion_of(run.added_to(games.result(stopped)), stopped)
+        conclusion.properties.update(games.sides())
         conclusion.records = games.records
         return conclusion
 
@@ -147,9 +148,16 @@ def conclusion_of(result: GateResult, stopped: Stopped | None) -> Conclusion:
 
 
 def _numbers(result: GateResult) -> dict[str, int | float]:
+    numbers: dict[str, int | float] = {}
     if result.evidence == "games":
-        return {"pairs_used": result.pairs_used}
-    numbers: dict[str, int | float] = {"positions_used": result.positions_used}
+        numbers |= {"pairs_used": result.pairs_used, "margin": result.settings.margin}
+    else:
+        numbers["positions_used"] = result.positions_used
+    if result.settings.margin_points:
+        numbers["margin_points"] = result.settings.margin_points
+    if result.score is not None and result.interval:
+        numbers["score"] = result.score
+        numbers["score_low"], numbers["score_high"] = result.interval
     if result.difference is not None:
         numbers["difference"] = result.difference
     if result.difference_interval:

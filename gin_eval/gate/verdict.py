@@ -32,6 +32,7 @@ class GateGames:
         self._now = now
         self._test = SequentialTest(settings)
         self._earlier: list[GameRecord] = []
+        self._earlier_scores: list[float] = []
         self._pairs = 0
         self._seen: set[tuple[str | None, ...]] = set()
         self._repeats = self._repeats_in_a_row = 0
@@ -59,7 +60,8 @@ class GateGames:
         score = fmean(map(self._score, pairs))
         if earlier:
             # A change is centred on a half, so that one test serves both kinds of baseline.
-            score = 0.5 + score - fmean(map(self._score, earlier))
+            self._earlier_scores.append(fmean(map(self._score, earlier)))
+            score = 0.5 + score - self._earlier_scores[-1]
         self._test.add(score)
 
     @property
@@ -86,13 +88,44 @@ class GateGames:
             game=self._game_name,
             settings=settings,
             fake=is_fake,
-            score=test.mean if test.ratios else None,
+            score=self._mean if test.ratios else None,
             interval=test.interval if test.ratios else None,
             log_likelihood_ratios=test.ratios,
             bounds=test.bounds,
             first_recorded=min(dates, default=None),
             last_recorded=max(dates, default=None),
         )
+
+    def sides(self) -> dict[str, float]:
+        """The figures of the candidate and of its baseline, each in the games that counted."""
+        if not self._test.ratios:
+            return {}
+        settings, own = self._settings, self._test.mean
+        if settings.baseline:
+            other, theirs = 1 - own, _seats(settings.baseline, self.records)
+        else:
+            other, theirs = fmean(self._earlier_scores), _seats(settings.candidate, self._earlier)
+            own += other - 0.5
+        ours = _seats(settings.candidate, self.records)
+        numbers: dict[str, float] = {}
+        for side, seats, score in (("candidate", ours, own), ("baseline", theirs, other)):
+            numbers |= checks.side_numbers(side, seats, min(max(score, 0), 1), self._skills(seats))
+        return numbers
+
+    def _skills(self, seats: Sequence[SeatRecord]) -> dict[str, float]:
+        shares = {}
+        for metric in self._game.metrics():
+            tallies = [seat.tallies[metric.key] for seat in seats if metric.key in seat.tallies]
+            opportunities = sum(tally.opportunities for tally in tallies)
+            if opportunities and metric.kind == "share" and not metric.series:
+                shares[metric.key] = sum(tally.total for tally in tallies) / opportunities
+        return shares
+
+    @property
+    def _mean(self) -> float:
+        """Taking luck out can carry it past what a share can be, which its interval never is."""
+        low, high = self._test.interval
+        return min(max(self._test.mean, low), high)
 
     def _score(self, pair: Pair) -> float:
         name = self._settings.candidate
@@ -117,20 +150,29 @@ class GateGames:
         if flaw:
             return "error", flaw
         if broken := checks.broken_limits(settings, seats):
-            return "fail", " ".join([*broken, self._figures()])
+            return "fail", " ".join([*broken, self._figures(), checks.OVER_A_LIMIT])
         if decision := self._test.decision:
             finding = checks.finding(settings, decision, f"{settings.margin:g}")
-            return decision, f"{finding} {self._figures()}"
+            sentences = [finding, self._figures()]
+            if decision == "fail":
+                sentences.append(checks.after_failing(settings, self._margin_in_words()))
+            return decision, " ".join(sentences)
         advice = stopped[1] if stopped else self._more_seeds()
         return "inconclusive", f"The games do not decide it. {self._figures()} {advice}"
+
+    def _margin_in_words(self) -> str:
+        margin = self._settings.margin
+        if self._settings.baseline:
+            return f"{margin:g}: a share of {100 * (0.5 - margin):g}% should fail, and 50% pass"
+        return f"{margin:g}: a drop of {100 * margin:g} points should fail, and none pass"
 
     def _figures(self) -> str:
         if not self._test.ratios:
             return "No pair was finished."
         unit = "decisive rounds" if self._game.scores_count_rounds else "games"
-        mean, (low, high) = self._test.mean, self._test.interval
+        mean, (low, high) = self._mean, self._test.interval
         if self._settings.baseline:
-            figure = f"is {min(max(mean, 0), 1):.1%} (95% interval {low:.1%} to {high:.1%})"
+            figure = f"is {mean:.1%} (95% interval {low:.1%} to {high:.1%})"
         else:
             mean, low, high = (100 * score - 50 for score in (mean, low, high))
             figure = f"changed by {mean:+z.1f} points (95% interval {low:+z.1f} to {high:+z.1f})"

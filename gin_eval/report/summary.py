@@ -149,7 +149,8 @@ def warnings(results: Results) -> list[str]:
 
 def write_summary(reports: Path, results: Results, numbers: Sequence[Numbers]) -> None:
     """summary.md, for a pull request's comment. `numbers` has an entry for each gate."""
-    run, blocks = results.run, []
+    run = results.run
+    blocks: list[str] = []
     for gate, its_numbers in zip(results.gates, numbers, strict=True):
         blocks += _gate_blocks(gate, its_numbers, results)
     if not results.gates:
@@ -194,7 +195,7 @@ def _gate_blocks(gate: GateResult, numbers: Numbers, results: Results) -> Iterat
 
 def _skills(gate: GateResult, numbers: Numbers, results: Results) -> dict[str, str]:
     """By label, the key among the numbers."""
-    labels = {}
+    labels: dict[str, str] = {}
     if gate.evidence == "positions":
         for result in results.positions:
             if result.game == gate.game:

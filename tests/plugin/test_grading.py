@@ -8,7 +8,7 @@ HAND = {"max_hands": 1, "max_turns": 12}
 
 def test_grades_add_up_from_moves_to_rows(project):
     project.eval_file(SIMPLE, RANDOM, rules=HAND, seeds=[1, 2, 3])
-    assert "(estimate)" in project.pytest("evals", "--gin-grade").text
+    assert "(estimate)" in project.pytest("evals", "--gin-grade", "-v").text
     rows = project.rows()
     losses = {"Simple": [], "Random": []}
     for game in project.games():
