@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gin_eval.report import wording
 from gin_eval.report.charts import Axis, Label, round_ticks
+from gin_eval.report.wording import points as points
 from gin_eval.results.positions import (
     Difference,
     PositionsResult,
@@ -33,42 +34,12 @@ def scope(result: PositionsResult) -> str:
     return f"{count} from seed {result.seed}; {wording.differences(result.conditions)}"
 
 
-def points(loss: float | None) -> str:
-    """Only no loss at all is 0.00."""
-    if loss is None:
-        return "n/a"
-    return f"{loss:.1g}" if 0.0001 <= abs(loss) < 0.005 else f"{loss:,.2f}"
-
-
 def span(interval: tuple[float, float] | None) -> str:
     return "no interval" if interval is None else " to ".join(map(points, interval))
 
 
 def is_uneven(result: PositionsResult) -> bool:
     return len({row.answered for row in result.rows}) > 1
-
-
-def headline(result: PositionsResult) -> str:
-    """A player is called the best only if it is shown to be better than each of the others."""
-    top, *others = result.rows
-    if top.loss is None:
-        return "Too few positions were answered to give a score."
-    if not others:
-        return (
-            f"{name(top)} loses about {points(top.loss)} points a decision, "
-            f"where random moves lose {points(result.chance_loss)}."
-        )
-    beaten: set[str] = set()
-    for difference in result.differences:
-        if difference.better == top.name:
-            beaten.update(difference.players)
-    rivals = [row for row in others if row.name not in beaten]
-    if not rivals:
-        return f"{name(top)} loses the fewest points, by a lead that is unlikely to be chance."
-    if top.loss == others[0].loss:
-        return "No player is ahead: the lowest loss is shared."
-    who = " or ".join(map(name, rivals)) if len(rivals) <= 2 else f"{len(rivals)} of the others"
-    return f"{name(top)} lost the fewest points, but is not shown to be better than {who}."
 
 
 def finding(result: PositionsResult, difference: Difference) -> str:

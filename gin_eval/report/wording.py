@@ -10,14 +10,12 @@ from gin_eval.common.phrases import counted as counted
 from gin_eval.common.phrases import dollars as dollars
 from gin_eval.common.phrases import labelled as labelled
 from gin_eval.common.phrases import percent as percent
-from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Results, Row
+from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Row
 from gin_eval.results.positions import PositionsResult
 from gin_eval.results.records import Conditions
 from gin_eval.results.run_summary import RunSummary
 
 SEEDS_LISTED = 8
-FEW_GAMES = 0.25
-"""As a share of the leader's."""
 RANK_NOTE = "A rank is a range where the games cannot separate the ratings."
 OPPONENTS_NOTE = "Win rates depend on the opponents that each player met."
 ELO_NOTE = "Elo depends on the order of the games, and has no interval."
@@ -87,10 +85,6 @@ def failures(row: Row) -> list[tuple[str, int]]:
     return sorted(row.failures.items(), key=lambda item: (-item[1], item[0]))
 
 
-def conditions(board: Leaderboard) -> str:
-    return differences(board.conditions)
-
-
 def differences(chosen: Conditions) -> str:
     """What sets these conditions apart from the defaults."""
     usual = Conditions()
@@ -101,10 +95,6 @@ def differences(chosen: Conditions) -> str:
     if chosen.prompts != usual.prompts:
         parts.append(f"prompts: {chosen.prompts}")
     return ", ".join(parts)
-
-
-def scope(board: Leaderboard) -> str:
-    return f"{counted(board.games, 'game')} on {counted(board.seeds, 'seed')}; {conditions(board)}"
 
 
 def recording_dates(board: Leaderboard | PositionsResult) -> str | None:
@@ -151,31 +141,6 @@ def rank(row: Row, between: str = "-") -> str:
 
 def groups(board: Leaderboard) -> list[list[Row]]:
     return [list(rows) for _, rows in groupby(board.rows, key=lambda row: row.group)]
-
-
-def headline(board: Leaderboard) -> str:
-    """Who is first, if the ranks bear that out."""
-    first, *others = groups(board)
-    if others:
-        return (
-            f"No game connects these {len(others) + 1} groups of players, so each is ranked alone. "
-            "Ratings and ranks cannot be compared between groups."
-        )
-    top = first[0]
-    name = labelled(top.name, top.fake)
-    if top.rank == (1, 1):
-        return f"{name} ranks first, by a lead that is unlikely to be chance."
-    if top.rating == first[1].rating:
-        return "No player is ahead: the highest rating is shared."
-    rivals = [row for row in first[1:] if row.rank[0] == 1]
-    if not rivals:
-        return f"{name} has the highest rating, but its lead could be chance."
-    names = [labelled(row.name, row.fake) for row in rivals]
-    if all(row.rank[1] == len(first) and row.games <= top.games * FEW_GAMES for row in rivals):
-        who = f"{names[0]} has" if len(names) == 1 else f"{len(names)} others have"
-        return f"{name} has the highest rating, but {who} played too few games to be ranked."
-    who = " or ".join(names) if len(names) <= 2 else f"one of {len(names)} others"
-    return f"{name} has the highest rating, but the games do not rule out that {who} is the best."
 
 
 def quiet_repeats(board: Leaderboard) -> str:
@@ -243,12 +208,3 @@ def not_run(run: RunSummary) -> str | None:
     """About the cases that are neither counted nor listed as left out."""
     count = run.cases_in_study - run.cases_counted - len(run.left_out)
     return f"{counted(count, 'case')}: not selected or not reached." if count > 0 else None
-
-
-def spending(results: Results) -> str:
-    run = results.run
-    spent = dollars(run.new_spending_usd)
-    if results.positions and not results.leaderboards:
-        return f"new spending: {spent}"
-    games = f"{counted(run.games_replayed, 'game')} replayed, {run.games_live:,} played live"
-    return f"{games}; new spending: {spent}"

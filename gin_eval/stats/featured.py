@@ -34,7 +34,8 @@ def featured_games(
         nominees[feat.spotlight.title].append(feat)
     for record in records:
         for spotlight in record.spotlights:
-            nominees[spotlight.title].append(Nominee(record, spotlight))
+            if _earns_its_title(record, spotlight):
+                nominees[spotlight.title].append(Nominee(record, spotlight))
     return [_featured(max(rivals, key=_interest), fakes) for rivals in nominees.values()]
 
 
@@ -63,6 +64,13 @@ def pairs_won_twice(
         reason = f"{{{seat}}} beat {{{1 - seat}}} from both seats of one seed, {scores}."
         spotlight = Spotlight("Won from both seats", _deficit(record, seat, ratings), reason)
         yield Nominee(record, spotlight, _margin(record) + _margin(paired), paired)
+
+
+def _earns_its_title(record: GameRecord, spotlight: Spotlight) -> bool:
+    """The closest of a few routs is still a rout: the loser must have half the winner's score."""
+    if not spotlight.title.startswith("Closest"):
+        return True
+    return _margin(record) <= max(map(abs, record.scores)) / 2
 
 
 def _winning_seat(record: GameRecord) -> int | None:

@@ -117,5 +117,6 @@ def test_a_record_cannot_pull_another_file_into_the_viewer(project, reports):
 def test_a_page_written_elsewhere_still_reaches_the_viewer(project, reports):
     project.pytest("evals", "--html=out/page.html")
     page = (project.root / "out/page.html").read_text()
-    assert page.count("../reports/viewer.html") == page.count("viewer.html") > 4
+    links = page.count("viewer.html") - page.count("only while viewer.html")
+    assert page.count("../reports/viewer.html") == links > 4
     assert "../reports" not in (reports / "report.html").read_text()

@@ -117,6 +117,13 @@ def test_mistakes_show_their_counts_and_link_to_their_moves(monkeypatch):
     assert "<small>0 of 8</small>" in html
 
 
+@pytest.mark.parametrize(("scores", "is_close"), [((108, 0), False), ((108, 90), True)])
+def test_a_rout_is_never_the_closest_game(scores, is_close):
+    spotlights = [Spotlight("Closest game", 1, "Close.")]
+    records = matchup_records("A", "B", "W", scores=scores, spotlights=spotlights)
+    assert ("Closest game" in page(records)) == is_close
+
+
 def test_worst_moves_name_the_opponent():
     move = {"move": 3, "phase": "throw", "played": "low", "better": "high", "loss": 2}
     seats = {"A": {"grades": {"by_phase": {"throw": (2, 1)}, "worst": [move]}}}
