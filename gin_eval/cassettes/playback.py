@@ -71,7 +71,8 @@ class Playback:
         asked = request.messages[-len(call.sent) :]
         if call.request_hash != request.hash or call.sent != asked:
             raise self._mismatch(f"call {number} had another request.\n{_diff(call.sent, asked)}\n")
-        return call
+        # A journal keeps only the last message of later calls. The hash vouches for the others.
+        return call.model_copy(update={"sent": request.messages})
 
     def finish(self) -> None:
         """Check, at the game's end, that every recorded call was used."""

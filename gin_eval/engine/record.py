@@ -147,6 +147,7 @@ def _total_tokens(calls: list[Call]) -> Tokens:
 def _log_lines(played: PlayedGame) -> Iterator[dict[str, Any]]:
     game = played.plan.table.game
     grades = played.grades or {}
+    systems: tuple[dict[str | None, str], ...] = ({}, {})
     for index, step in enumerate(played.steps):
         view, decision = step.view, played.moves[index].decision
         line = {
@@ -160,7 +161,7 @@ def _log_lines(played: PlayedGame) -> Iterator[dict[str, Any]]:
             "words": None if step.action is None else game.describe(step.action),
             "forced": len(view.legal_actions) == 1,
             "given_up": decision.given_up,
-            "attempts": attempts_of(decision),
+            "attempts": _without_repeats(attempts_of(decision), systems[step.seat]),
         }
         if decision.calls:
             line["prompt"] = decision.calls[0].sent[-1]["content"]
@@ -172,6 +173,20 @@ def _log_lines(played: PlayedGame) -> Iterator[dict[str, Any]]:
         if grade := grades.get(index):
             line["grade"] = {**grade._asdict(), "best_words": game.describe(grade.best)}
         yield line
+
+
+def _without_repeats(
+    attempts: list[dict[str, Any]], systems: dict[str | None, str]
+) -> list[dict[str, Any]]:
+    """Keep a system prompt only where it changes. `systems` has each member's last in this seat."""
+    for attempt in attempts:
+        if "system" in attempt:
+            member = attempt.get("player")
+            if systems.get(member) == attempt["system"]:
+                del attempt["system"]
+            else:
+                systems[member] = attempt["system"]
+    return attempts
 
 
 def _vote(game: Game[Any], vote: Vote) -> dict[str, Any]:

@@ -62,7 +62,9 @@ def games_of(study, name):
 
 def test_every_number_on_the_card_table_is_the_move_logs(visit, study):
     phases = set()
-    for game in [game for name in (LONG[0], "Careless", "Quitter") for game in games_of(study, name)]:
+    for game in [
+        game for name in (LONG[0], "Careless", "Quitter") for game in games_of(study, name)
+    ]:
         stops = iter(at_every_stop(replay(visit, game), TABLE))
         moves, scores = study.moves(game), [0, 0]
         for number, hand in enumerate(game["hands"]):
@@ -217,8 +219,9 @@ def test_an_agents_calls_and_memory_are_text_and_its_own(visit, study):
     assert not any("onerror" in text for text in at_every_stop(page, 'texts("main")[0]'))
 
 
-@pytest.mark.parametrize(("player", "show"), [("Stumbler", "failures"), ("Careless", "mistakes")])
-def test_a_link_leads_through_all_of_a_players_faults(visit, study, player, show):
+@pytest.mark.parametrize("show", ["failures", "mistakes"])
+def test_a_link_leads_through_all_of_a_players_faults(visit, study, show):
+    player = "Stumbler"
     wanted = []
     for game in games_of(study, player):
         for move in study.moves(game):

@@ -15,10 +15,12 @@ async def decide(turn):
 
 
 def script(request):
-    """The quitter never moves, and the stumbler fails its first chance at each draw."""
-    stumbles = len(request.messages) == 2 and '"stock"' in request.prompt
-    if request.model == "Quitter" or (request.model == "Stumbler" and stumbles):
+    """The quitter never moves. The stumbler first mumbles at a draw, and draws at a discard."""
+    stumbles = request.model == "Stumbler" and len(request.messages) == 2
+    if request.model == "Quitter" or (stumbles and '"stock"' in request.prompt):
         return Answer("Hm.")
+    if stumbles and '"card"' in request.prompt:
+        return Answer('{"type": "draw", "source": "stock"}')
     if "Think of" in request.prompt:
         return Answer(f"I thought of {MARKUP}")
     return None

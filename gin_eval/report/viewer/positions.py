@@ -101,8 +101,7 @@ def _listed(
     answers: list[dict[str, Any] | None] = []
     for own, passed in zip(players, skills, strict=True):
         if answer := own.get(name):
-            listed = {"skills": passed[name], "failed": bool(answer.failures)}
-            answers.append(_fields(answer, ("words", "loss")) | listed)
+            answers.append({"words": answer.words, "loss": answer.loss, "skills": passed[name]})
         else:
             answers.append(None)
     return {

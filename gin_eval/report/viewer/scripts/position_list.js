@@ -4,7 +4,6 @@
 const SHOWN = {
   worst: { label: "Worst answers first", test: (own, item) => item.scored && own.some((a) => a.loss > 0) },
   missed: { label: "A skill was missed", test: (own, _, skill) => own.some((a) => missedSkills(a, skill).length > 0) },
-  failures: { label: "A reply failed", test: (own) => own.some((answer) => answer.failed) },
   split: { label: "The players disagree", test: (_, item, __, all) => new Set(all.map((a) => a.words)).size > 1 },
 };
 
