@@ -184,7 +184,8 @@ def _whole(job: Job[Any]) -> str:
 
 
 def _assumed_calls(workload: Workload) -> Span:
-    return workload.calls * np.array([workload.least_share, 1, _WITH_BAD_REPLIES])
+    shares = (workload.least_share, 1, _WITH_BAD_REPLIES)
+    return np.array([workload.calls * share for share in shares])
 
 
 def _assumption(workload: Workload) -> str:
