@@ -1,7 +1,9 @@
 """`gin-eval init`, `check` and `schema`."""
 
 import json
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -156,3 +158,16 @@ def test_check_tries_each_setting_once_and_says_what_is_wrong(project, fake):
     assert "FAILED locked: HTTP 401" in said
     assert "never-shown" not in said
     assert not project.cassettes()
+
+
+@pytest.mark.parametrize(("earlier", "call"), [("", "issues/7/comments"), ("42", "comments/42")])
+def test_the_workflow_posts_one_comment_and_then_updates_it(project, earlier, call):
+    workflow = yaml.safe_load((ROOT / "gin_eval/starter/gate-workflow.yml").read_text())
+    gh = f'gh() {{ echo "$*" >> calls; case "$*" in *--jq*) echo {earlier};; esac; }}\n'
+    project.write("summary.md", "## Gate PASS")
+    script = gh + workflow["jobs"]["comment"]["steps"][-1]["run"]
+    env = {"PATH": os.defpath, "ISSUES": "repos/a/b/issues", "NUMBER": "7", "RUN": "run"}
+    subprocess.run(["bash", "-ec", script], cwd=project.root, env=env, check=True)
+    _, written = (project.root / "calls").read_text().splitlines()
+    assert call in written and ("PATCH" in written) == bool(earlier)
+    assert (project.root / "comment.md").read_text().startswith("<!-- gin-eval -->\n## Gate PASS")

@@ -43,8 +43,20 @@ def short_tables(results: Results) -> list[ShortTable]:
         names = Column(visible(claims.board_title(board)), list(map(claims.name, rows)))
         tables.append(ShortTable(names, board_columns(board, rows), sentences))
     for result in results.positions:
-        tables.append(positions_table(result, results.run))
+        table = positions_table(result, results.run)
+        if {row.name for row in result.rows} in gated(results.gates, result.game, "positions"):
+            table = table._replace(sentences=table.sentences[1:])  # The gate's verdict speaks.
+        tables.append(table)
     return tables
+
+
+def gated(verdicts: Sequence[GateResult], game: str, evidence: str) -> list[set[str]]:
+    """The players that each gate compares. They get no second verdict or interval."""
+    found = []
+    for gate in verdicts:
+        if (gate.game, gate.evidence) == (game, evidence) and gate.settings.baseline:
+            found.append({gate.candidate, gate.baseline})
+    return found
 
 
 def _rows_shown(board: Leaderboard) -> list[Row]:

@@ -11,8 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gin_eval.report import claims, positions, summary, wording
-from gin_eval.report.summary import Column, ShortTable
-from gin_eval.results.gate import GateResult
+from gin_eval.report.summary import Column, ShortTable, gated
 from gin_eval.results.models import Leaderboard, Matchup, Results
 from gin_eval.results.positions import PositionsResult
 from gin_eval.results.run_summary import RunSummary
@@ -100,12 +99,12 @@ def _short_table(console: Console, table: ShortTable) -> None:
 def _in_full(console: Console, results: Results) -> None:
     for board in results.leaderboards:
         _standings(console, board, results.run)
-        _matchups(console, board, _gated(results.gates, board.game, "games"))
+        _matchups(console, board, gated(results.gates, board.game, "games"))
         _grades(console, board)
         _styles(console, board)
         _failures(console, board)
     for result in results.positions:
-        _positions(console, result, results.run, _gated(results.gates, result.game, "positions"))
+        _positions(console, result, results.run, gated(results.gates, result.game, "positions"))
     if results.positions:
         _say(console, positions.SCORE_NOTE, "dim")
     for sweep in results.sweeps:
@@ -113,15 +112,6 @@ def _in_full(console: Console, results: Results) -> None:
             _say(console, test.summary)
     if results.digest:
         _say(console, f"Digest of the recorded games: {results.digest}")
-
-
-def _gated(gates: Sequence[GateResult], game: str, evidence: str) -> list[set[str]]:
-    """The players that a gate compares. Only its interval is shown, so that there are not two."""
-    found = []
-    for gate in gates:
-        if (gate.game, gate.evidence) == (game, evidence) and gate.settings.baseline:
-            found.append({gate.candidate, gate.baseline})
-    return found
 
 
 def _left_out(console: Console, run: RunSummary) -> None:
@@ -184,10 +174,10 @@ def _totals(console: Console, board: Leaderboard) -> None:
     )
 
 
-def _matchups(console: Console, board: Leaderboard, gated: list[set[str]]) -> None:
+def _matchups(console: Console, board: Leaderboard, in_gates: list[set[str]]) -> None:
     # When some must go, those between bots go first: they cost nothing and were not the question.
     bots = {row.name for row in board.rows if row.is_bot}
-    ungated = [m for m in wording.leaders_first(board) if set(m.players) not in gated]
+    ungated = [m for m in wording.leaders_first(board) if set(m.players) not in in_gates]
     matchups = ungated
     if not matchups:
         return
@@ -276,13 +266,13 @@ def _failures(console: Console, board: Leaderboard) -> None:
 
 
 def _positions(
-    console: Console, result: PositionsResult, run: RunSummary, gated: list[set[str]]
+    console: Console, result: PositionsResult, run: RunSummary, in_gates: list[set[str]]
 ) -> None:
     table = summary.positions_table(result, run)
     sentences = dict.fromkeys([*table.sentences, summary.for_scale(result)])
     _short_table(console, table._replace(sentences=list(sentences)))
     if len(result.differences) == 1:
-        if set(result.differences[0].players) not in gated:
+        if set(result.differences[0].players) not in in_gates:
             _say(console, positions.finding(result, result.differences[0]))
     elif result.differences:
         settled = sum(each.better is not None for each in result.differences)

@@ -201,7 +201,7 @@ class Controller:
         writer, verbosity = self._config.get_terminal_writer(), self._config.option.verbose
         results, run = self._results, self._run
         if results or self._unwritten:
-            terminalreporter.section("gin-eval")
+            terminalreporter.write_sep("=", "gin-eval")
         if results and run:
             width, colour, shown = writer.fullwidth, writer.hasmarkup, run.warnings_shown
             writer.write(

@@ -20,7 +20,7 @@ def study(tmp_path_factory):
         RANDOM | {"name": NAME}, SIMPLE, rules={}, positions={"count": 50}, gate=gate
     )
     path.write_text(path.read_text().replace("seeds:\n- 1\n", ""))
-    project.output = project.pytest("evals", expect=None).text
+    project.output = project.pytest("evals", "-v", expect=None).text
     return project
 
 
