@@ -23,7 +23,11 @@ class MismatchError(RecordingError):
 
 
 class Playback:
-    def __init__(self, path: Path, recording: Recording, identity: Identity) -> None:
+    def __init__(
+        self, path: Path, recording: Recording, identity: Identity, *, any_request: bool = False
+    ) -> None:
+        """With `any_request`, calls are handed back as stored even if the prompts have changed."""
+        self._any_request = any_request
         self._path = path
         self._identity = identity
         recorded = current_spelling(recording.identity)
@@ -68,6 +72,8 @@ class Playback:
             more = f"{request.asker} has more to play"
             raise self._mismatch(f"it ends after call {self._length}, but {more}")
         number, call = self._waiting[request.channel].popleft()
+        if self._any_request and call.request_hash != request.hash:
+            return call
         asked = request.messages[-len(call.sent) :]
         if call.request_hash != request.hash or call.sent != asked:
             raise self._mismatch(f"call {number} had another request.\n{_diff(call.sent, asked)}\n")

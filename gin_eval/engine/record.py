@@ -16,10 +16,11 @@ from gin_eval.common.naming import digest
 from gin_eval.engine.claims import reason_keys, reason_tallies, seat_judge
 from gin_eval.engine.grading import blunders, seat_grades
 from gin_eval.engine.play import Move, PlayedGame
+from gin_eval.engine.table import Table
 from gin_eval.games.protocol import Forfeit, Game
 from gin_eval.games.registry import game_type
 from gin_eval.players.prompts import PARTS, Prompts, built_in_prompts, text_id, with_own_prompts
-from gin_eval.players.protocol import Decision, Vote
+from gin_eval.players.protocol import Decision, PlayerSpec, Vote
 from gin_eval.results.records import GameRecord, SeatRecord, Tokens, Versions, total_cost
 from gin_eval.results.saved_run import reading
 
@@ -32,14 +33,21 @@ def save_game(played: PlayedGame, reports: Path) -> GameRecord:
         log += to_json(line)
         log += b"\n"
     write_atomically(reports / record.moves_file, gzip.compress(log, compresslevel=3, mtime=0))
-    prompts = played.plan.table.prompts
-    if prompts.is_custom:
-        write_atomically(reports / prompts_file(prompts.label), to_json(prompts.texts))
-    for player in played.plan.players:
+    for name, text in own_templates(played.plan.table, played.plan.players).items():
+        write_atomically(reports / name, text)
+    return record
+
+
+def own_templates(table: Table, players: Iterable[PlayerSpec]) -> dict[str, bytes]:
+    """The user's templates that these players are asked with, by their file under the reports."""
+    files = {}
+    if table.prompts.is_custom:
+        files[prompts_file(table.prompts.label)] = to_json(table.prompts.texts)
+    for player in players:
         for each in with_own_prompts(player):
             for text in each.own_texts.values():
-                write_atomically(reports / prompts_file(text_id(text)), to_json(text))
-    return record
+                files[prompts_file(text_id(text))] = to_json(text)
+    return files
 
 
 def prompts_file(label: str) -> str:

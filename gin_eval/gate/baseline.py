@@ -6,7 +6,6 @@ the recorded messages differ from today's is the change that the gate shows.
 """
 
 import asyncio
-from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -97,23 +96,15 @@ class EarlierRun:
     ) -> Result:
         """The replies that `then` recorded, given to `today`. `seat` is the candidate's."""
         path = store.cassette(then.stem)
-        recording = read_cassette(path)
-        playback = Playback(path, recording, then.identity)
-        waiting: dict[str, deque[Call]] = defaultdict(deque)
-        for call in recording.calls:
-            if not call.is_inner:
-                waiting[call.channel].append(call)
+        playback = Playback(path, read_cassette(path), then.identity, any_request=True)
 
         async def ask(request: Request | Question) -> Call:
-            if waiting[request.channel]:
-                call = waiting[request.channel].popleft()
-                if seat in (None, request.channel.partition("/")[0]):
-                    self._note_changes(call.sent, request.messages)
-                elif call.request_hash != request.hash:
-                    self._opponents_too = True
-                request = replace(request, messages=call.sent)
-                vars(request)["hash"] = call.request_hash  # It cannot be worked out any more.
-            return await playback.ask(request)
+            call = await playback.ask(request)
+            if seat in (None, request.channel.partition("/")[0]):
+                self._note_changes(call.sent, request.messages)
+            elif call.request_hash != request.hash:
+                self._opponents_too = True
+            return call
 
         try:
             result = asyncio.run(today.run(ask, store))

@@ -12,8 +12,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic_core import to_json
-
 from gin_eval.cassettes.format import Identity, read_cassette, read_identity
 from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.cassettes.store import CASSETTE_SUFFIX, DEFAULT_RUN, REVIEW_PREFIX, CassetteStore
@@ -22,7 +20,7 @@ from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest, slug
 from gin_eval.engine.job import Job, replay
 from gin_eval.engine.play import GamePlan, PlayedGame
-from gin_eval.engine.record import prompts_file, record_of, saved_prompts
+from gin_eval.engine.record import own_templates, prompts_file, record_of, saved_prompts
 from gin_eval.engine.table import Table
 from gin_eval.games.registry import game_type, installed_games
 from gin_eval.judge.job import Review
@@ -31,7 +29,6 @@ from gin_eval.players.prompts import (
     PARTS,
     built_in_prompts,
     prompt_versions,
-    text_id,
     with_own_prompts,
 )
 from gin_eval.players.protocol import PlayerSpec
@@ -177,16 +174,12 @@ def _restore_templates(player: PlayerSpec, reports: Path | None) -> bool:
 
 def keep_templates(jobs: Iterable[Job[Any]], reports: Path) -> None:
     """Those that positions were asked with. A game's are kept when its move log is saved."""
-    texts: dict[str, object] = {}
+    files: dict[str, bytes] = {}
     for job in jobs:
-        if not isinstance(job, Block):
-            continue
-        if job.table.prompts.is_custom:
-            texts[job.table.prompts.label] = job.table.prompts.texts
-        for each in with_own_prompts(job.player):
-            texts |= {text_id(text): text for text in each.own_texts.values()}
-    for label, text in texts.items():
-        write_atomically(reports / prompts_file(label), to_json(text))
+        if isinstance(job, Block):
+            files |= own_templates(job.table, [job.player])
+    for name, text in files.items():
+        write_atomically(reports / name, text)
 
 
 def finished(store: CassetteStore) -> list[Path]:

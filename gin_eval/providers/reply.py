@@ -22,5 +22,8 @@ class Reply:
     """The fields of the `Price` in force."""
     cost_usd: float | None
     """None when the price or the usage is unknown."""
-    whole: dict[str, Any] = field(default_factory=dict)
-    """The assistant's message in OpenAI's form, tool calls included, for an agent."""
+    whole: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The assistant's message in OpenAI's form, tool calls included, for an agent.
+
+    Replies are compared without it, since LiteLLM makes up ids for tool calls.
+    """

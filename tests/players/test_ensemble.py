@@ -81,7 +81,10 @@ def test_the_estimate_counts_only_a_members_phases(project, fake):
     ("team", "message"),
     [
         (ensemble(PATIENT, PATIENT), "names two members"),
-        (ensemble(PATIENT, {"type": "human", "name": "Me"}), "a member is a model, an agent or a bot"),
+        (
+            ensemble(PATIENT, {"type": "human", "name": "Me"}),
+            "a member is a model, an agent or a bot",
+        ),
         (ensemble(PATIENT, SIMPLE, phases={"drew": "Simple"}), "Did you mean 'draw'?"),
         (ensemble(PATIENT, SIMPLE, phases={"draw": "Simpel"}), "Did you mean 'Simple'?"),
         (ensemble(PATIENT, SIMPLE | {"bot": "smple"}), "members[1].bot"),
