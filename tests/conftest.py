@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from gin_eval.fake_provider import FakeProvider
 from tests.project import Project
+
+# A shell starts a background job with Ctrl-C ignored, and some tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
