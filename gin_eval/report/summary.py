@@ -43,7 +43,7 @@ def short_tables(results: Results) -> list[ShortTable]:
         names = Column(visible(claims.board_title(board)), list(map(claims.name, rows)))
         tables.append(ShortTable(names, board_columns(board, rows), sentences))
     for result in results.positions:
-        table = positions_table(result, results.run)
+        table = positions_table(result, results)
         if {row.name for row in result.rows} in gated(results.gates, result.game, "positions"):
             table = table._replace(sentences=table.sentences[1:])  # The gate's verdict speaks.
         tables.append(table)
@@ -77,7 +77,7 @@ def board_columns(board: Leaderboard, rows: Sequence[Row]) -> list[Column]:
         else:
             intervals.append("n/a")
     columns = [
-        Column("Rank", list(map(wording.rank, rows))),
+        Column("Rank", [claims.rank(board, row) for row in rows]),
         Column("Rating", ratings),
         Column("95% interval", intervals),
         Column("W-L-D", [f"{row.wins}-{row.losses}-{row.draws}" for row in rows]),
@@ -90,7 +90,7 @@ def board_columns(board: Leaderboard, rows: Sequence[Row]) -> list[Column]:
     return columns
 
 
-def positions_table(result: PositionsResult, run: RunSummary) -> ShortTable:
+def positions_table(result: PositionsResult, results: Results) -> ShortTable:
     rows, intervals = result.rows, []
     for row in rows:
         intervals.append(" to ".join(map(wording.points, row.loss_interval or [None])))
@@ -99,13 +99,14 @@ def positions_table(result: PositionsResult, run: RunSummary) -> ShortTable:
         Column("95% interval", intervals),
         Column("Answers", [f"{row.answered:,}" for row in rows]),
     ]
-    sentences = [claims.positions_headline(result, run, name_missing=False)]
+    sentences = [claims.positions_headline(result, results.run, name_missing=False)]
     if any(row.calls for row in rows):
         columns.append(Column("Failed", list(map(_failed, rows))))
         columns.append(Column("Cost", [dollars(row.cost_usd) for row in rows]))
         if len(rows) > 1:  # A lone player's headline has this already.
             sentences.append(for_scale(result))
-    names = Column(visible(claims.board_title(result)), list(map(claims.name, rows)))
+    title = claims.board_title(result, results.prompt_names)
+    names = Column(visible(title), list(map(claims.name, rows)))
     return ShortTable(names, columns, sentences)
 
 

@@ -104,7 +104,7 @@ def _in_full(console: Console, results: Results) -> None:
         _styles(console, board)
         _failures(console, board)
     for result in results.positions:
-        _positions(console, result, results.run, gated(results.gates, result.game, "positions"))
+        _positions(console, result, results, gated(results.gates, result.game, "positions"))
     if results.positions:
         _say(console, positions.SCORE_NOTE, "dim")
     for sweep in results.sweeps:
@@ -266,9 +266,9 @@ def _failures(console: Console, board: Leaderboard) -> None:
 
 
 def _positions(
-    console: Console, result: PositionsResult, run: RunSummary, in_gates: list[set[str]]
+    console: Console, result: PositionsResult, results: Results, in_gates: list[set[str]]
 ) -> None:
-    table = summary.positions_table(result, run)
+    table = summary.positions_table(result, results)
     sentences = dict.fromkeys([*table.sentences, summary.for_scale(result)])
     _short_table(console, table._replace(sentences=list(sentences)))
     if len(result.differences) == 1:

@@ -135,10 +135,6 @@ def span(interval: tuple[float, float], between: str = "-") -> str:
     return f"{interval[0] * 100:.1f}{between}{interval[1]:.1%}"
 
 
-def rank(row: Row, between: str = "-") -> str:
-    return between.join(map(str, dict.fromkeys(row.rank)))
-
-
 def groups(board: Leaderboard) -> list[list[Row]]:
     return [list(rows) for _, rows in groupby(board.rows, key=lambda row: row.group)]
 
