@@ -92,6 +92,15 @@ class Job(ABC, Generic[Result]):
         """It has a cassette once it is done. A game between bots is played again instead."""
         return True
 
+    @property
+    def family(self) -> str:
+        """Equal for jobs that can inherit each other's calls, which are recorded one at a time."""
+        return self.id
+
+    def unit_of(self, channel: str) -> int:
+        """Which of its units, from 0, a call on this channel is for."""
+        return 0
+
     def inherited_calls(self, store: CassetteStore) -> Sequence[Call]:
         """Calls that another recording already paid for, and that answer this job too."""
         return ()

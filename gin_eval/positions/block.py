@@ -89,6 +89,13 @@ class Block(Job[list[Answer]]):
     def kind(self) -> str:
         return f"{self.table.key} {self.count} positions"
 
+    @cached_property
+    def family(self) -> str:
+        return replace(self, count=sets.BLOCK_SIZE).id
+
+    def unit_of(self, channel: str) -> int:
+        return int(channel.partition("/")[0])
+
     def workload(self, endpoint: Endpoint) -> Workload:
         in_a_game = self.table.workload(endpoint)
         # An ensemble may ask a member only in some phases.
@@ -158,7 +165,7 @@ class Block(Job[list[Answer]]):
         for other in self.other_counts(store):
             path = store.cassette(other.stem)
             recording = read_recording(path if path.exists() else store.journal(other.stem))
-            calls = [c for c in recording.calls if int(c.channel.partition("/")[0]) < self.count]
+            calls = [c for c in recording.calls if self.unit_of(c.channel) < self.count]
             most = max(most, calls, key=len)
         return most
 

@@ -125,6 +125,7 @@ class JobQueue:
     ) -> tuple[QueuedJob, BaseFileLock] | None:
         too_dear: set[tuple[object, ...]] = set()
         urgent_job_lacks_money = False
+        in_flight = {queued.job.family for queued in self.running.values()}
         for queued in self._waiting.values():
             job = queued.job
             if error := self._state.refusal(job, queued.budget, job.endpoints):
@@ -132,6 +133,8 @@ class JobQueue:
                 continue
             if (queued.can_wait and urgent_job_lacks_money) or self._awaits_a_trial(job):
                 continue
+            if job.family in in_flight:
+                continue  # It will inherit the calls that are being bought.
             is_new = job.id not in self._begun
             if is_new and (queued.price_class in too_dear or not self._can_afford(queued)):
                 too_dear.add(queued.price_class)

@@ -242,21 +242,22 @@ class Recorder:
 
     async def _record(self, queued: QueuedJob) -> None:
         """Replay the journal, go on from its end, and seal it."""
-        job, bought = queued.job, False
+        job = queued.job
+        bought: set[int] = set()
         path = self._store.journal(job.stem)
         journal = await asyncio.to_thread(self._open_journal, job)
         playback = Playback(path, journal.recording, job.identity)
 
         async def ask(request: Request | Question) -> Call:
-            nonlocal bought
             if playback.has_call_for(request):
                 await asyncio.sleep(0)  # Other jobs' calls are being timed on this loop.
                 call = await playback.ask(request)
             elif isinstance(request, Question):
-                bought |= request.may_spend
+                if request.may_spend:
+                    bought.add(job.unit_of(request.channel))
                 call = await self._caller.put(request, queued, journal)
             else:
-                bought = True
+                bought.add(job.unit_of(request.channel))
                 call = await self._caller.buy(request, queued, journal)
             # Only now: until it is paid for, the budget must keep room for it.
             queued.calls_made[request.asker] += 1
@@ -266,7 +267,7 @@ class Recorder:
         playback.finish()
         await asyncio.to_thread(journal.seal, self._store.cassette(job.stem))
         self.recorded[job.unit.noun] += job.size
-        self.bought[job.unit.noun] += job.size * bought
+        self.bought[job.unit.noun] += len(bought)
 
     async def _try_replay(self, job: Job[Any]) -> None:
         """A player that does not repeat its play would waste every reply of its opponents."""
