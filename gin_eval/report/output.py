@@ -22,7 +22,6 @@ from gin_eval.results.saved_run import (
     RESULTS_FILE,
     SavedRun,
 )
-from gin_eval.stats.positions import summarise_positions
 from gin_eval.stats.results import summarise
 
 NO_RUN = (
@@ -58,12 +57,11 @@ def _write_answers(path: Path, answers: Sequence[Answer]) -> None:
 def rebuild(saved: SavedRun) -> Results:
     """Nothing is written unless everything can be read."""
     reports, records = saved.folder, saved.games()
-    if (reports / RESULTS_FILE).exists():
-        results = _carry_over(records, _earlier(saved))
-    else:
-        results = summarise(records, _unknown_run(reports))
     answers = saved.answers(with_references=True)
-    results = results.model_copy(update={"positions": summarise_positions(answers)})
+    if (reports / RESULTS_FILE).exists():
+        results = _carry_over(records, answers, _earlier(saved))
+    else:
+        results = summarise(records, _unknown_run(reports), answers=answers)
     write_results(reports, records, results, answers)
     write_page(reports / "report.html", results, records)
     return results
@@ -77,9 +75,10 @@ def _earlier(saved: SavedRun) -> Results:
         raise
 
 
-def _carry_over(records: list[GameRecord], earlier: Results) -> Results:
+def _carry_over(records: list[GameRecord], answers: list[Answer], earlier: Results) -> Results:
     """The records do not say how they were run, nor which of them a gate or a sweep owned."""
-    results = summarise(records, earlier.run, [board.design for board in earlier.leaderboards])
+    designs = [board.design for board in earlier.leaderboards]
+    results = summarise(records, earlier.run, designs, answers)
     # This holds the earlier warnings, and any that the records now give cause for.
     run = results.run
     if _games(results) != _games(earlier) and OTHER_GAMES not in run.warnings:

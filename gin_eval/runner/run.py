@@ -33,7 +33,6 @@ from gin_eval.runner.budget import Budget, budget_for
 from gin_eval.runner.progress import Progress
 from gin_eval.runner.recorder import OpenSchedule, Recorder, open_schedule
 from gin_eval.runner.suite import EvalTest, RunOptions, Suite
-from gin_eval.stats.positions import summarise_positions
 from gin_eval.stats.results import summarise
 from gin_eval.stats.sweeps import summarise_sweep
 
@@ -158,10 +157,9 @@ class Run:
         designs = []
         for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
             designs += file.designs
-        results = summarise(records, self._summary(records, answers, revisions), designs)
-        results = results.model_copy(
-            update={"gates": gates, "sweeps": sweeps, "positions": summarise_positions(answers)}
-        ).with_prompt_names(self._suite.study.prompt_names())
+        results = summarise(records, self._summary(records, answers, revisions), designs, answers)
+        results = results.model_copy(update={"gates": gates, "sweeps": sweeps})
+        results = results.with_prompt_names(self._suite.study.prompt_names())
         write_results(reports, records, results, answers)
         write_summary(reports, results, numbers)
         return results, records

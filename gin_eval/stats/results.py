@@ -1,4 +1,4 @@
-"""From game records to the content of results.json."""
+"""From game records and answers to the content of results.json."""
 
 import json
 from collections import defaultdict
@@ -14,6 +14,7 @@ from gin_eval.results.models import (
     Results,
     TraitDefinition,
 )
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import (
     Conditions,
     GameRecord,
@@ -29,6 +30,7 @@ from gin_eval.stats.matchups import (
     games_by_matchup,
     repeat_warnings,
 )
+from gin_eval.stats.positions import summarise_positions
 from gin_eval.stats.ratings import elo_history, stability
 from gin_eval.stats.rows import ranked_rows
 from gin_eval.stats.standings import Standings
@@ -38,7 +40,10 @@ __all__ = ["Results", "summarise"]
 
 
 def summarise(
-    records: Iterable[GameRecord], run: RunSummary, designs: Sequence[Design] = ()
+    records: Iterable[GameRecord],
+    run: RunSummary,
+    designs: Sequence[Design] = (),
+    answers: Sequence[Answer] = (),
 ) -> Results:
     """One leaderboard per game and conditions. Neither order nor repeats of records matter."""
     counted = in_stable_order(records)
@@ -54,11 +59,12 @@ def summarise(
         its_designs = [d for d in designs if (d.game, d.conditions) == (game, games[0].conditions)]
         leaderboards.append(_leaderboard(game, its_conditions, games, fakes, its_designs))
     # A report that is rebuilt brings the run's warnings with it.
-    new = [warning for warning in record_warnings(counted) if warning not in run.warnings]
+    new = [warning for warning in record_warnings(counted, answers) if warning not in run.warnings]
     return Results(
         run=run.model_copy(update={"warnings": [*run.warnings, *new]}),
         digest=games_digest({record.id: record.replies for record in counted if record.replies}),
         leaderboards=leaderboards,
+        positions=summarise_positions(answers),
     )
 
 

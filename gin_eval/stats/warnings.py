@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from gin_eval.common.naming import visible
 from gin_eval.common.phrases import counted, labelled
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord, SeatRecord
 
 # What providers add to a name without meaning another model.
@@ -24,49 +26,56 @@ _DECORATIONS = re.compile(
 # Here the name asked for is the user's label, or leaves the choice of model to the provider.
 _NOT_A_MODELS_NAME = re.compile(r"^(azure|litellm_proxy)/|arn:|/auto$")
 
+Parts = Sequence[SeatRecord | Answer]
+"""One player's part in each of some games and positions."""
 
-def record_warnings(records: Iterable[GameRecord]) -> list[str]:
-    seats_by_player = defaultdict(list)
+
+def record_warnings(records: Iterable[GameRecord], answers: Iterable[Answer] = ()) -> list[str]:
+    parts_by_player: dict[str, list[SeatRecord | Answer]] = defaultdict(list)
     for record in records:
         for name, seat in zip(record.players, record.seats, strict=True):
             if seat.calls:
-                seats_by_player[name].append(seat)
+                parts_by_player[name].append(seat)
+    for answer in answers:
+        if answer.calls:
+            parts_by_player[answer.player].append(answer)
     warnings = []
-    for name, seats in sorted(seats_by_player.items()):
-        player = labelled(name, any(seat.fake for seat in seats))
-        for check in (_changed_model, _other_model, _time_limits):
-            if warning := check(player, seats):
+    for name, parts in sorted(parts_by_player.items()):
+        player = labelled(name, any(part.fake for part in parts))
+        for check in (_changed_model, _other_model, _late_in_games, _late_in_positions):
+            if warning := check(player, parts):
                 warnings.append(warning)
     return warnings
 
 
-def _changed_model(player: str, seats: list[SeatRecord]) -> str | None:
-    reported = _reported(seats)
-    # An ensemble reports a model for each member.
-    if len(reported) <= max(len(_asked(seats)), 1):
+def _changed_model(player: str, parts: Parts) -> str | None:
+    reported = _reported(parts)
+    # An ensemble or an agent may ask several models.
+    if len(reported) <= max(len(_asked(parts)), 1):
         return None
     return (
         f"The model behind {player} changed: its provider reported {_listed(reported)}, and its "
-        "results mix them. Give the player a new `revision` to play all its games afresh; the "
+        "results mix them. Give the player a new `revision` to record it afresh; the "
         "old recordings are kept."
     )
 
 
-def _other_model(player: str, seats: list[SeatRecord]) -> str | None:
-    asked = _asked(seats)
+def _other_model(player: str, parts: Parts) -> str | None:
+    asked = _asked(parts)
     if not asked or any(_NOT_A_MODELS_NAME.search(name) for name in asked):
         return None
-    others = [name for name in _reported(seats) if not any(_serves(name, a) for a in asked)]
+    others = [name for name in _reported(parts) if not any(_serves(name, a) for a in asked)]
     if not others:
         return None
     return (
         f"{player} asked for {_listed(asked)}, but its provider reported {_listed(others)}. "
         "A retired name can be redirected, at another price. Check `model` and `price`, and set "
-        "`revision` to keep one model's games apart from another's."
+        "`revision` to keep one model's results apart from another's."
     )
 
 
-def _time_limits(player: str, seats: list[SeatRecord]) -> str | None:
+def _late_in_games(player: str, parts: Parts) -> str | None:
+    seats = [part for part in parts if isinstance(part, SeatRecord)]
     # A record does not say which failure ended a decision, hence "may".
     late = [seat for seat in seats if seat.failures.get("timeout") and seat.given_up]
     if not late:
@@ -80,29 +89,47 @@ def _time_limits(player: str, seats: list[SeatRecord]) -> str | None:
     )
 
 
-def _asked(seats: list[SeatRecord]) -> list[str]:
-    names = set()
-    for seat in seats:
-        for settings in seat.settings.get("members", [seat.settings]):
-            if name := settings.get("llm_config", {}).get("model"):
-                names.add(name)
-    return sorted(names)
+def _late_in_positions(player: str, parts: Parts) -> str | None:
+    answers = [part for part in parts if isinstance(part, Answer)]
+    late = sum(bool(answer.failures.get("timeout")) and answer.given_up for answer in answers)
+    if not late:
+        return None
+    return (
+        f"Time limits may have decided {late:,} of the {counted(len(answers), 'answer')} of "
+        f"{player}, which count as given up. To measure its play and not its speed, raise the "
+        "limits in `harness_config`, which asks its positions afresh."
+    )
 
 
-def _reported(seats: list[SeatRecord]) -> list[str]:
+def _asked(parts: Parts) -> list[str]:
+    return sorted({name for part in parts for name in _models_in(part.settings)})
+
+
+def _models_in(settings: Mapping[str, Any]) -> Iterator[str]:
+    """A model's own, an ensemble's members' and an agent's."""
+    if name := settings.get("llm_config", {}).get("model"):
+        yield name
+    members, models = settings.get("members", []), settings.get("models", {})
+    # A player from another package may mean something else by these keys.
+    for inner in [*members, *(models.values() if "agent" in settings else [])]:
+        if isinstance(inner, dict):
+            yield from _models_in(inner)
+
+
+def _reported(parts: Parts) -> list[str]:
     """One spelling of each: the same model is reported with and without its provider."""
-    names = sorted({name for seat in seats for name in seat.reported_models}, key=len, reverse=True)
+    names = sorted({name for part in parts for name in part.reported_models}, key=len, reverse=True)
     return sorted({_bare(name): name for name in names}.values())
 
 
 def _serves(reported: str, asked: str) -> bool:
-    (words, version), (asked_words, asked_version) = _parts(reported), _parts(asked)
+    (words, version), (asked_words, asked_version) = _pieces(reported), _pieces(asked)
     if asked.endswith("-latest") and not asked_version:
         return asked_words <= words
     return (words, version) == (asked_words, asked_version)
 
 
-def _parts(name: str) -> tuple[set[str], list[str]]:
+def _pieces(name: str) -> tuple[set[str], list[str]]:
     """Its words and its numbers, since claude-4.6-opus is claude-opus-4-6."""
     plain = _DECORATIONS.sub("", _bare(name))
     return set(re.findall(r"[a-z]+", plain)), re.findall(r"\d+", plain)
