@@ -12,13 +12,22 @@ from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.cli.common import Cassettes, Reports, from_here, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.engine.record import saved_prompts
-from gin_eval.history.recordings import games_of_revision, reports_of
+from gin_eval.history.recordings import reports_of, work_of_revision
 from gin_eval.players.prompts import PARTS, changed_lines
 from gin_eval.report import wording
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord
-from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE, read_games
+from gin_eval.results.saved_run import GAMES_FILE, RESULTS_FILE, SavedRun, read_games
 from gin_eval.stats import comparison
-from gin_eval.stats.comparison import Change, Comparison, Part, Twin, changed_settings
+from gin_eval.stats.comparison import (
+    Change,
+    Comparison,
+    LossChange,
+    Part,
+    Twin,
+    changed_settings,
+    settings_of,
+)
 from gin_eval.stats.evidence import MeasuredShare
 
 Source = Annotated[
@@ -27,12 +36,14 @@ Source = Annotated[
 ]
 
 CAUTION = (
-    "No evidence of change does not mean unchanged: any change in its interval fits the games."
+    "No evidence of change does not mean unchanged: any change in its interval fits the results."
 )
+OTHER_MODEL = "Warning: the provider reported a different model in each run."
 
 
 class Side(NamedTuple):
     games: list[GameRecord]
+    answers: list[Answer]
     origin: str
     """Equal if two names stand for the same games."""
     reports: Path
@@ -47,19 +58,18 @@ def compare(
     cassettes: Cassettes = Path("cassettes"),
     reports: Reports = Path("reports"),
 ) -> None:
-    """Set two runs or revisions side by side, paired by seed, and say if each model changed."""
+    """Set two runs or revisions side by side, and say if each model changed."""
     old, new = (_saved(name, reports) or _revision(name, cassettes, reports) for name in (a, b))
     if old.origin == new.origin:
         raise GinEvalError(f"{a} and {b} are both {old.origin}. Name two different ones.")
     # A model that has neither revision is in these games only as an opponent.
-    found = comparison.compare(
-        old.games, new.games, old.models & new.models or old.models | new.models
-    )
-    if not found.changes:
+    models = old.models & new.models or old.models | new.models
+    found = comparison.compare(old.games, new.games, models, (old.answers, new.answers))
+    if not found.changes and not found.in_positions:
         raise GinEvalError(
-            f"No game in {old.origin} pairs with one in {new.origin}. Games pair when the game, "
-            "rules, history level, seed and both players' ids are equal: run the same eval file "
-            "for each. `gin-eval history` also compares positions, and games that do not pair."
+            f"No game in {old.origin} pairs with one in {new.origin}, nor does a position. They "
+            "pair when the game, rules, history level, seed and players' ids are equal: run the "
+            "same eval file for each. `gin-eval history` also compares results that do not pair."
         )
     for line in comparison_lines(found, (a, b), (old.reports, new.reports)):
         say(line)
@@ -68,7 +78,8 @@ def compare(
 def _saved(name: str, reports: Path) -> Side | None:
     for path in (reports_of(reports, name) / GAMES_FILE, Path(name) / GAMES_FILE, Path(name)):
         if path.is_file():
-            return Side(read_games(path), str(from_here(path.resolve())), path.parent)
+            answers = SavedRun(path.parent).answers() if path.name == GAMES_FILE else []
+            return Side(read_games(path), answers, str(from_here(path.resolve())), path.parent)
     return None
 
 
@@ -78,24 +89,26 @@ def _revision(name: str, cassettes: Path, reports: Path) -> Side:
     if not at or run not in CassetteStore(cassettes, DEFAULT_RUN).runs():
         run, revision = DEFAULT_RUN, name
     store, folder = CassetteStore(cassettes, run), reports_of(reports, run)
-    stored, models = games_of_revision(store, revision or None, folder)
+    stored, models = work_of_revision(store, revision or None, folder)
     for reason, count in stored.skipped.items():
         say(f"Left out of {name}: {wording.counted(count, 'recording')} {reason}.")
-    if not stored.games:
+    if not stored.games and not stored.answers:
         raise GinEvalError(
             f"No report for {name}: there is no {reports_of(reports, name) / GAMES_FILE}, nor a "
-            f"file or a folder of that name, nor a game of such a revision in {store.folder}. "
+            f"file or a folder of that name, nor a recording of such a revision in {store.folder}. "
             "To write a recorded run's report: pytest evals --gin-offline --gin-run NAME. "
             "`gin-eval history` shows the revisions."
         )
-    return Side(stored.games, f"{run}@{revision}", folder, models)
+    return Side(stored.games, stored.answers, f"{run}@{revision}", folder, models)
 
 
 def comparison_lines(
     found: Comparison, runs: tuple[str, str], folders: tuple[Path, Path] = (Path(), Path())
 ) -> Iterator[str]:
     """`folders` are those of the two runs' reports, which keep the prompts."""
-    yield f"From {runs[0]} to {runs[1]}, with games paired by seed, seat and opponent."
+    paired = ["games paired by seed, seat and opponent"] if found.changes else []
+    paired += ["answers paired by position"] if found.in_positions else []
+    yield f"From {runs[0]} to {runs[1]}, with {', and '.join(paired)}."
     if any(found.unpaired):
         first, second = (wording.counted(count, "game") for count in found.unpaired)
         yield f"Left out, with no counterpart: {first} of {runs[0]} and {second} of {runs[1]}."
@@ -106,7 +119,13 @@ def comparison_lines(
         yield _finding(change, p_value, runs[1], names)
         yield from (f"  {line}" for line in _details(change, p_value, runs))
         yield from (f"  {line}" for line in _changed_prompts(change.twins[0], runs, folders))
-    if not all(change.evidence.shows_a_gap(p_value) for change, p_value in tested):
+    for loss, p_value in found.in_positions:
+        yield ""
+        yield from _in_positions(loss, p_value, runs, names)
+        yield from (f"  {line}" for line in _changed_prompts(loss.twins[0], runs, folders))
+    shown = [change.evidence.shows_a_gap(p_value) for change, p_value in tested]
+    shown += [loss.shows_a_gap(p_value) for loss, p_value in found.in_positions]
+    if not all(shown):
         yield from ("", CAUTION)
 
 
@@ -124,11 +143,44 @@ def _finding(change: Change, p_value: float, later: str, prompt_names: Mapping[s
     if change.evidence.shows_a_gap(p_value):
         direction = "better" if change.evidence.chosen.score > 0.5 else "worse"
         finding = f"changed, and did {direction} in {later}"
-    conditions = latest.game.conditions
+    return f"{name} ({latest.game.game}, {_setting(latest.game, prompt_names)}): {finding}."
+
+
+def _setting(of: GameRecord | Answer, prompt_names: Mapping[str, str]) -> str:
+    conditions = of.conditions
     if conditions.prompts.startswith("custom-"):
         called = prompt_names.get(conditions.prompts, "your own")
         conditions = conditions.model_copy(update={"prompts": called})
-    return f"{name} ({latest.game.game}, {wording.differences(conditions)}): {finding}."
+    return wording.differences(conditions)
+
+
+def _in_positions(
+    change: LossChange, p_value: float, runs: tuple[str, str], prompt_names: Mapping[str, str]
+) -> Iterator[str]:
+    latest, (low, high) = change.twins[0][1], change.interval
+    name = wording.labelled(latest.player, any(a.fake for twin in change.twins for a in twin))
+    finding = "no evidence of change"
+    if change.shows_a_gap(p_value):
+        finding = f"changed, and did {'better' if change.difference < 0 else 'worse'} in {runs[1]}"
+    yield f"{name} ({latest.game} positions, {_setting(latest, prompt_names)}): {finding}."
+    yield (
+        f"  Change in loss: {change.difference:+z.3f} points a decision "
+        f"(95% interval {low:+z.3f} to {high:+z.3f})"
+    )
+    count = wording.counted(len(change.twins), "position")
+    yield f"  Corrected p {wording.p_value(p_value)}, from the {count} that both runs answered"
+    yield from (f"  {line}" for line in _changed_settings(change.twins[:1]))
+    models = []
+    for answers in zip(*change.twins, strict=True):
+        models.append({model for answer in answers for model in answer.reported_models})
+    if models[0] != models[1]:
+        yield f"  {OTHER_MODEL}"
+
+
+def _changed_settings(twins: Sequence[Twin] | Sequence[tuple[Answer, Answer]]) -> Iterator[str]:
+    for key, before, after in changed_settings(twins):
+        if key.removeprefix("prompts.") not in PARTS:
+            yield f"Setting changed: {key}, from {before} to {after}"
 
 
 def _details(change: Change, p_value: float, runs: tuple[str, str]) -> Iterator[str]:
@@ -144,11 +196,9 @@ def _details(change: Change, p_value: float, runs: tuple[str, str]) -> Iterator[
         f"{wording.counted(len(twins), 'game')} a run on "
         f"{wording.counted(len(evidence.raw.seeds), 'seed')}"
     )
-    for key, before, after in changed_settings(twins):
-        if key.removeprefix("prompts.") not in PARTS:
-            yield f"Setting changed: {key}, from {before} to {after}"
+    yield from _changed_settings(twins)
     if _models(sides[0]) != _models(sides[1]):
-        yield "Warning: the provider reported a different model in each run."
+        yield OTHER_MODEL
     rivals = []
     for old, new in twins:
         # Only a bot with the same settings is sure to have played the same way in both runs.
@@ -163,14 +213,14 @@ def _details(change: Change, p_value: float, runs: tuple[str, str]) -> Iterator[
 
 
 def _changed_prompts(
-    twin: Twin, runs: tuple[str, str], folders: tuple[Path, Path]
+    twin: Twin | tuple[Answer, Answer], runs: tuple[str, str], folders: tuple[Path, Path]
 ) -> Iterator[str]:
-    old, new = ((part.game.conditions.prompts, part.seat.settings.get("prompts")) for part in twin)
-    if old == new or twin[0].seat.is_bot:
+    sides = [(each.game if isinstance(each, Part) else each, settings_of(each)) for each in twin]
+    old, new = ((game.conditions.prompts, settings.get("prompts")) for game, settings in sides)
+    if old == new or "bot" in sides[0][1]:
         return
     texts = []
-    for part, folder in zip(twin, folders, strict=True):
-        game, settings = part.game, part.seat.settings
+    for (game, settings), folder in zip(sides, folders, strict=True):
         try:
             texts.append(saved_prompts(folder, game.game, game.conditions.prompts, settings).texts)
         except GinEvalError:

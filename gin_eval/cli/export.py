@@ -68,7 +68,10 @@ def export_chat(
 
 def _games(saved: SavedRun) -> list[GameRecord]:
     if not (games := saved.games()):
-        raise GinEvalError(f"{saved.folder / GAMES_FILE} holds no game. Run the evals first.")
+        advice = "Run the evals first."
+        if (saved.folder / POSITIONS_FILE).exists():
+            advice = "Examples come from games, not positions: add `seeds` to the eval file."
+        raise GinEvalError(f"{saved.folder / GAMES_FILE} holds no game. {advice}")
     return games
 
 

@@ -14,6 +14,7 @@ from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Listed
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.table import prompts_name
+from gin_eval.players.agent import AgentSpec
 from gin_eval.players.model import ModelSpec
 from gin_eval.results.sweeps import SweepCell
 
@@ -99,26 +100,31 @@ class Sweep:
     def charts(self, store: CassetteStore) -> Iterator[tuple[str, list[SweepCell]]]:
         """For each setting, a line for each player and each value of the other settings."""
         for setting in self.cases[0][0].values:
-            cells: list[SweepCell] = []
+            # An agent has the same line at every temperature, and its games there add up.
+            cells: dict[tuple[str, str], SweepCell] = {}
             for variant, cases in self.cases:
-                cells += self._cells(setting, variant, _games_by_player(cases, store))
-            yield setting, cells
+                for cell in self._cells(setting, variant, _games_by_player(cases, store)):
+                    if earlier := cells.get((cell.line, cell.value)):
+                        cell = cell._replace(games=sorted({*earlier.games, *cell.games}))
+                    cells[cell.line, cell.value] = cell
+            yield setting, list(cells.values())
 
     def _cells(
         self, setting: str, variant: Variant, games: Mapping[str, list[str]]
     ) -> Iterator[SweepCell]:
-        others = ""
-        for other in variant.values:
-            if other != setting:
-                others += f", {other} {variant.label(other)}"
         for written, played in zip(self.roster, variant.roster(self.roster), strict=True):
-            if self._has_a_line(written):
-                line, name = written.spec.name + others, played.spec.name
+            if self._has_a_line(written, setting):
+                line, name = written.spec.name, played.spec.name
+                for other in variant.values:
+                    if other != setting and (other != _OF_PLAYERS or _is_swept_model(written)):
+                        line += f", {other} {variant.label(other)}"
                 value, conditions = variant.label(setting), self.tables[variant.tag].conditions
                 yield SweepCell(line, value, name, games[name], conditions, self.positions_seed)
 
-    def _has_a_line(self, listed: Listed) -> bool:
-        """A sweep is about its models. Only in a file with none is it about the bots."""
+    def _has_a_line(self, listed: Listed, setting: str) -> bool:
+        """A sweep is about its models and agents. Only in a file with none is it about the bots."""
+        if isinstance(listed.spec, AgentSpec):
+            return not listed.is_opponent and setting != _OF_PLAYERS
         if any(map(_is_swept_model, self.roster)):
             return _is_swept_model(listed)
         return not (listed.is_opponent or listed.spec.is_person)

@@ -35,6 +35,7 @@ Result = TypeVar("Result")
 Earlier = TypeVar("Earlier", GamePlan, Block)
 
 _VERBS = {"-": "lost", "+": "gained"}
+_KEEP_ONE = "They were paid for, so move the others out of that run. Keep one of: "
 _ONLY = "Only the prompts and the candidate's settings may differ."
 
 
@@ -176,7 +177,7 @@ def _game_as_it_was(plan: GamePlan, seat: int, earlier: CassetteStore) -> GamePl
     if len(found) > 1:
         raise RecordingError(
             f"{earlier.folder} holds {candidate.name} under {len(found)} different "
-            f"settings on seed {plan.seed}, so the baseline is unclear. Keep one of: "
+            f"settings on seed {plan.seed}, so the baseline is unclear. {_KEEP_ONE}"
             + ", ".join(str(earlier.cassette(then.stem)) for then in found)
         )
     if not found:
@@ -203,7 +204,7 @@ def _block_as_it_was(block: Block, earlier: CassetteStore) -> Block:
     if any(replace(then, count=longest.count).identity != longest.identity for then in found):
         raise RecordingError(
             f"{earlier.folder} holds {candidate.name} under different settings on positions "
-            f"{block.span}, so the baseline is unclear. Keep one of: "
+            f"{block.span}, so the baseline is unclear. {_KEEP_ONE}"
             + ", ".join(str(earlier.cassette(then.stem)) for then in found)
         )
     return longest

@@ -223,14 +223,14 @@ def _add(stored: Stored, store: CassetteStore, path: Path, reports: Path) -> str
     return None
 
 
-def games_of_revision(
+def work_of_revision(
     store: CassetteStore, revision: str | None, reports: Path
 ) -> tuple[Stored, set[str]]:
-    """The games of the models with this `revision`, and those models' ids."""
+    """The games and answers of the models with this `revision`, and those models' ids."""
     paths = []
     for path, identity in _identities(finished(store)):
         revisions = [seat.get("revision") for seat in identity.get("seats", ())]
-        if revision in revisions and "positions" not in identity:
+        if revision in revisions:
             paths.append(path)
     stored = replay_all(store, paths, reports)
     latest = {v.key[:3]: v for v in stored.versions() if v.revision == revision}
@@ -240,6 +240,7 @@ def games_of_revision(
     for game in sorted(games, key=lambda game: game.played_at or ""):
         last[game.game, game.conditions.model_dump_json(), game.seed, game.players] = game
     stored.games = list(last.values())
+    stored.answers = [answer for version in latest.values() for answer in version.answers.values()]
     return stored, {version.key.id for version in latest.values()}
 
 

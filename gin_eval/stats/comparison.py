@@ -1,16 +1,21 @@
-"""Whether players changed between two runs, from the games that the runs have in common."""
+"""Whether players changed between two runs, from the games and positions that both have."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from gin_eval.games.metrics import Tally
+from gin_eval.results.positions import Answer
 from gin_eval.results.records import GameRecord, SeatRecord, in_stable_order
 from gin_eval.stats.evidence import RawAndAdjusted, holm, weigh
+from gin_eval.stats.intervals import SIGNIFICANCE, Interval
 from gin_eval.stats.matchups import without_repeats
+from gin_eval.stats.positions import loss_change
+
+T = TypeVar("T")
 
 
 class Part(NamedTuple):
@@ -62,15 +67,34 @@ class Change:
         return [Tally(sum(each), len(each)) for each in scores.values()]
 
 
+class LossChange(NamedTuple):
+    """One player on the positions of one set that it answered in both runs."""
+
+    twins: list[tuple[Answer, Answer]]
+    difference: float
+    """Its loss in the second run less that in the first."""
+    interval: Interval
+    p_value: float
+
+    def shows_a_gap(self, corrected_p_value: float) -> bool:
+        low, high = self.interval
+        return corrected_p_value < SIGNIFICANCE and not low <= 0 <= high
+
+
 class Comparison(NamedTuple):
     changes: list[Change]
     holm_p_values: list[float]
     unpaired: tuple[int, int]
     """How many games of each run have no twin in the other."""
+    in_positions: list[tuple[LossChange, float]]
+    """Each with its p-value, which is corrected together with those of the games."""
 
 
 def compare(
-    first: Iterable[GameRecord], second: Iterable[GameRecord], only: Set[str] = frozenset()
+    first: Iterable[GameRecord],
+    second: Iterable[GameRecord],
+    only: Set[str] = frozenset(),
+    answers: tuple[Iterable[Answer], Iterable[Answer]] = ((), ()),
 ) -> Comparison:
     """Players are matched by id. Bots as they were are left out, unless nobody else played.
 
@@ -91,22 +115,58 @@ def compare(
     changes = [change_of(each) for each in of_interest]
     # Each game is in two twins, one for each seat.
     paired = sum(map(len, players)) // 2
+    losses = _loss_changes(*answers, only)
+    p_values = [change.evidence.chosen.p_value for change in changes]
+    corrected = holm(p_values + [change.p_value for change in losses])
     return Comparison(
         changes,
-        holm([change.evidence.chosen.p_value for change in changes]),
+        corrected[: len(changes)],
         (len(runs[0]) - paired, len(runs[1]) - paired),
+        list(zip(losses, corrected[len(changes) :], strict=True)),
     )
 
 
-def changed_settings(twins: Sequence[Twin]) -> list[tuple[str, str, str]]:
+def _loss_changes(
+    first: Iterable[Answer], second: Iterable[Answer], only: Set[str]
+) -> list[LossChange]:
+    before, after = _sets(first), _sets(second)
+    changes = []
+    for key in sorted(before.keys() & after.keys()):
+        for old, new in _matched(before[key], after[key]):
+            both, gap = loss_change(old, new)
+            if gap is None or gap.interval is None or (only and both[0].player_id not in only):
+                continue
+            twins = [(answer, new[answer.position]) for answer in both]
+            if both[0].player_type != "bot" or both[0].settings != twins[0][1].settings:
+                changes.append(LossChange(twins, gap.mean, gap.interval, gap.p_value))
+    return changes
+
+
+def _sets(answers: Iterable[Answer]) -> dict[tuple[Any, ...], dict[str, dict[str, Answer]]]:
+    """By the set and the player, then by the file's prompts, and then by position."""
+    sets: dict[tuple[Any, ...], dict[str, dict[str, Answer]]] = defaultdict(dict)
+    for answer in answers:
+        others = answer.conditions.model_dump(mode="json", exclude={"prompts"})
+        key = answer.game, json.dumps(others, sort_keys=True), answer.player_id, answer.seed
+        sets[key].setdefault(answer.conditions.prompts, {})[answer.position] = answer
+    return sets
+
+
+def changed_settings(
+    twins: Sequence[Twin] | Sequence[tuple[Answer, Answer]],
+) -> list[tuple[str, str, str]]:
     """Each setting that differs, with its two values."""
     found = set()
     for twin in twins:
-        old, new = (flat_settings(part.seat.settings) for part in twin)
+        old, new = (flat_settings(settings_of(each)) for each in twin)
         for key in old | new:
             if old.get(key) != new.get(key):
                 found.add((key, old.get(key, "not set"), new.get(key, "not set")))
     return sorted(found)
+
+
+def settings_of(each: Part | Answer) -> dict[str, Any]:
+    return each.seat.settings if isinstance(each, Part) else each.settings
 
 
 def flat_settings(settings: Mapping[str, Any]) -> dict[str, str]:
@@ -122,7 +182,7 @@ def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + key, json.dumps(value, ensure_ascii=False)
 
 
-def _matched(before: Mapping[str, Part], after: Mapping[str, Part]) -> list[Twin]:
+def _matched(before: Mapping[str, T], after: Mapping[str, T]) -> list[tuple[T, T]]:
     """Equal prompts pair first. If one is then left in each run, it is the one that was changed."""
     twins = [(before[label], after[label]) for label in before if label in after]
     gone, come = before.keys() - after.keys(), after.keys() - before.keys()

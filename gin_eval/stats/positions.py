@@ -101,6 +101,13 @@ def unseen_loss(answers: Sequence[Answer]) -> float:
     return (1 - math.pow(SIGNIFICANCE, 1 / len(answers))) * (_chance_loss(answers) or 0.0)
 
 
+def loss_change(before: Answers, after: Answers) -> tuple[list[Answer], Estimate | None]:
+    """Those of `before` that `after` also answers, and on them its loss less that of `before`."""
+    both = sorted((before[at] for at in before.keys() & after.keys()), key=lambda a: a.index)
+    sources = by_source((a.source, after[a.position].loss - a.loss, a.weight) for a in both)
+    return both, estimate(sources, unseen_loss(both)) if sources else None
+
+
 def skill_grades(answers: Answers) -> dict[str, dict[str, SkillGrade]]:
     """By skill, then by position. Consistency is graded at the twin, if both have a move."""
     grades: dict[str, dict[str, SkillGrade]] = defaultdict(dict)

@@ -13,7 +13,7 @@ from gin_eval.results.records import GameRecord, fake_players, rounded
 from gin_eval.results.sweeps import SweepCell, SweepLine, SweepPoint, SweepResult, SweepTest
 from gin_eval.stats.evidence import holm, weigh
 from gin_eval.stats.intervals import SIGNIFICANCE, Interval, score_interval
-from gin_eval.stats.positions import by_source, estimate, unseen_loss
+from gin_eval.stats.positions import loss_change
 
 
 def summarise_sweep(
@@ -124,12 +124,8 @@ def _in_games(name: str, first: list[GameRecord], second: list[GameRecord]) -> _
 
 
 def _in_positions(first: Mapping[str, Answer], second: Mapping[str, Answer]) -> _Gap | None:
-    both = sorted((first[at] for at in first.keys() & second.keys()), key=lambda a: a.index)
-    sources = by_source((a.source, second[a.position].loss - a.loss, a.weight) for a in both)
-    if not sources:
-        return None
-    gap = estimate(sources, unseen_loss(both))
-    if gap.interval is None:
+    both, gap = loss_change(first, second)
+    if gap is None or gap.interval is None:
         return None
     fake = any(answer.fake for answer in both)
     return _Gap("positions", len(both), gap.mean, gap.interval, gap.p_value, fake)

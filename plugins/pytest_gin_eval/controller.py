@@ -93,6 +93,9 @@ class Controller:
             output = os.fdopen(os.dup(1), "w", errors="backslashreplace")
             self._run = run
             run.start(self._tell_ready, self._cleanup.enter_context(output))
+        else:
+            # There will be no summary, and these may say why there is nothing to run.
+            self._say(*(printable(f"Warning: {each}") for each in self._suite.study.warnings))
 
     def _tell_ready(self, test: EvalTest, problems: dict[str, GinEvalError]) -> None:
         plain = {job: (type(error).__name__, str(error)) for job, error in problems.items()}
@@ -142,6 +145,12 @@ class Controller:
             self._page.close()
         if self._unwritten and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        elif session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and self._shard_is_empty():
+            session.exitstatus = pytest.ExitCode.OK
+
+    def _shard_is_empty(self) -> bool:
+        """A gate or an adaptive schedule is one test, so a CI matrix may have jobs to spare."""
+        return 0 < len(self._suite.tests) == len(self._suite.in_other_shards())
 
     # pytest lists its failures before it calls the other plugins, and sums them up afterwards.
     # Outermost, so that both see one failure for each cause, and the verdict comes last.

@@ -236,3 +236,55 @@ class Valued(Negotiation):
 def test_bad_positions_are_refused(project, positions, problem):
     positions_file(project, SIMPLE, game="gin_rummy", positions=positions)
     assert problem in project.cli("check", expect=1).text
+
+
+def test_two_files_with_different_counts_buy_each_position_once(project, fake):
+    positions_file(project, model(fake.url), count=6)
+    (project.root / "evals/study.yaml").rename(project.root / "evals/short.yaml")
+    positions_file(project, model(fake.url), count=10)
+    project.pytest("evals")
+    assert len(fake.requests) == project.results()["run"]["positions_live"] == 10
+
+
+def test_another_model_behind_the_answers_is_warned_of(project, fake):
+    fake.script = lambda request: Answer(model="other")
+    positions_file(project, model(fake.url), count=3)
+    project.pytest("evals")
+    assert any("reported other" in each for each in project.results()["run"]["warnings"])
+
+
+def test_compare_takes_runs_and_revisions_of_positions(project, fake):
+    project.write("evals/terse.txt", "Be terse.")
+    positions_file(project, model(fake.url, revision="1"), count=20)
+    project.pytest("evals")
+    project.pytest("evals", "--gin-run=march")
+    assert "no evidence of change" in project.cli("compare", "march", "default").text
+    fake.script = lambda request: Answer("I would rather not.")
+    changed = model(fake.url, revision="2", prompts={"system": "terse.txt"})
+    positions_file(project, changed, count=20)
+    project.pytest("evals")
+    said = project.cli("compare", "march", "default").text
+    assert "did worse in default" in said
+    assert "Be terse." in said
+    assert "did better in 1" in project.cli("compare", "2", "1").text
+
+
+def test_swept_prompts_test_an_agent_once_and_keep_their_names_in_a_rebuild(project, fake):
+    project.write("evals/terse.txt", "Be terse.")
+    project.write("evals/first.py", "def decide(turn):\n    return turn.legal_actions[0]\n")
+    agent = {"type": "agent", "name": "First", "agent": "first.py:decide"}
+    sweep = {"temperature": [0, 1], "prompts": [{"version": 1}, {"system": "terse.txt"}]}
+    positions_file(project, model(fake.url), agent, count=8, sweep=sweep)
+    project.pytest("evals")
+    before = project.repeatable()
+    assert [test["player"] for test in before[0]["sweeps"][0]["tests"]].count("First") == 1
+    project.cli("report")
+    assert project.repeatable() == before
+
+
+def test_a_run_with_nothing_to_do_says_why_and_a_spare_shard_passes(project, fake):
+    positions_file(project, model(fake.url, frozen=True))
+    assert "Model is frozen" in project.pytest("evals", expect=5).text
+    positions_file(project, RANDOM)
+    project.pytest("evals", "--gin-shard=2/2")
+    project.pytest("evals", "--gin-shard=1/2", "-k", "nobody", expect=5)
