@@ -53,7 +53,7 @@ def test_the_quick_gates_budget_covers_the_models_that_it_suggests(project):
     text = re.sub(r".*type: bot.*\n", "", text).replace("# - {type", "- {type")
     project.write("evals/quick-gate.yaml", text)
     said = project.pytest("evals", "--gin-estimate").text
-    most = re.search(r"If all are needed: 8,000 positions, costing about \$([\d.]+)", said)[1]
+    most = re.search(r"If all are needed: 8,000 answers, costing about \$([\d.]+)", said)[1]
     assert float(most) <= yaml.safe_load(text)["budget_usd"]
     assert "Warning" not in said
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from gin_eval.common.naming import digest
 from gin_eval.games.protocol import Action
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.providers.shape import Shape
+from gin_eval.providers.reply import Shape
 from gin_eval.results.records import Tokens
 
 Message = dict[str, Any]

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 
 import typer
 from filelock import Timeout
+from pydantic import ValidationError
 from typer import Argument, Option
 
-from gin_eval.cassettes.calls import Call
-from gin_eval.cassettes.format import Identity
+from gin_eval.cassettes.calls import Call, replies_digest
+from gin_eval.cassettes.format import Identity, read_cassette
+from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.cassettes.store import (
     DEFAULT_RUN,
     JOURNAL_SUFFIX,
@@ -21,16 +23,18 @@ from gin_eval.cassettes.store import (
     read_recording,
 )
 from gin_eval.cassettes.suspect import provider_faults_counted_as_losses
-from gin_eval.cli.audit import audit
 from gin_eval.cli.common import Cassettes, Evals, Run, from_here, load_evals, project_evals, say
-from gin_eval.common.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import digest
 from gin_eval.common.phrases import counted
+from gin_eval.common.settings import SettingError
+from gin_eval.engine.job import Job, replay
 from gin_eval.engine.schedule import Replayer
 from gin_eval.evalfile.discovery import absolute, eval_files
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.study import Study
+from gin_eval.history.recordings import plan_from
 from gin_eval.positions.block import FOLDER_SUFFIX, Block
 from gin_eval.results.records import games_digest, total_cost
 
@@ -305,3 +309,17 @@ def _totals(calls: list[Call]) -> str:
     date = max((call.at[:10] for call in calls), default="no date")
     fake = ", fake" if any(call.fake for call in calls) else ""
     return f"{counted(len(calls), 'call')}, {cost}, {date}{fake}"
+
+
+def audit(path: Path, plan: Job[Any] | None, store: CassetteStore) -> tuple[str, str]:
+    """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
+    recording = read_cassette(path, whole=True)
+    try:
+        plan = plan or plan_from(current_spelling(recording.identity))
+    except (KeyError, SettingError, ValidationError):
+        raise RecordingError(f"{path} is damaged: its identity describes no game.") from None
+    if plan:
+        if store.cassette(plan.stem) != path:
+            raise RecordingError(f"{path} holds the game that belongs at {plan.stem}.")
+        replay(plan, store)
+    return recording.game_id, replies_digest(recording.calls)

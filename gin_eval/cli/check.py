@@ -1,7 +1,10 @@
 """`gin-eval check`: what is wrong with eval files, before a long run finds out."""
 
+import asyncio
+import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -10,14 +13,16 @@ from gin_eval.cli.prompts import doubts_about_prompts
 from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.evalfile.study import EvalFile
 from gin_eval.gate.quick import QuickGate
+from gin_eval.players.schema import reply_schema
+from gin_eval.providers import client
 from gin_eval.providers.client import missing_variables, obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.names import doubt_about_name
 from gin_eval.providers.prices import reports_cost
+from gin_eval.providers.reply import Reply, Shape
 from gin_eval.providers.routes import route_of
 from gin_eval.runner.budget import price_of
-from gin_eval.runner.trial import Trial, try_models
 
 Call = Annotated[
     bool,
@@ -26,6 +31,11 @@ Call = Annotated[
         help="Ask each model one short question, with its games' settings. It is not recorded.",
     ),
 ]
+
+
+class Trial(NamedTuple):
+    players: list[str]
+    outcome: Reply | ProviderError
 
 
 def check(evals: Evals = None, call: Call = False) -> None:
@@ -108,3 +118,48 @@ def _finding(trial: Trial) -> str:
         return f"FAILED {players}: {outcome} {outcome.advice}"
     served = labelled(outcome.model or "an unnamed model", outcome.fake)
     return f"OK     {players}: answered by {served}. Cost: {dollars(outcome.cost_usd)}."
+
+
+PATIENCE_SECONDS = 60
+
+# A game's request in miniature. Some formats are refused unless the prompt has the word "JSON".
+_ACTIONS = [{"move": "left"}, {"move": "right"}]
+_MESSAGES = [
+    {"role": "system", "content": "This is a test. Reply at once with one of the JSON actions."},
+    {"role": "user", "content": "\n".join(["Choose either:", *map(json.dumps, _ACTIONS)])},
+]
+
+
+def try_models(endpoints: Sequence[Endpoint]) -> list[Trial]:
+    """One short call with a game's own settings, shared by the players whose settings are equal."""
+    groups: list[list[Endpoint]] = []
+    for endpoint in endpoints:
+        for group in groups:
+            if (group[0].config, group[0].reply_format) == (endpoint.config, endpoint.reply_format):
+                group.append(endpoint)
+                break
+        else:
+            groups.append([endpoint])
+    client.load()
+    return asyncio.run(_try_all(groups))
+
+
+async def _try_all(groups: list[list[Endpoint]]) -> list[Trial]:
+    try:
+        # One at a time, which no rate limit and no serial server minds.
+        return [Trial([e.player for e in group], await _try(group[0])) for group in groups]
+    finally:
+        await client.close()
+
+
+async def _try(endpoint: Endpoint) -> Reply | ProviderError:
+    by = endpoint.reply_format
+    shape = None if by == "text" else Shape(by, reply_schema(_ACTIONS))
+    patience = client.FLEX_QUEUE_SECONDS if endpoint.config.is_flex else PATIENCE_SECONDS
+    try:
+        async with asyncio.timeout(patience):
+            return await client.complete(endpoint.config, _MESSAGES, endpoint.price, shape)
+    except TimeoutError:
+        return ProviderError("server", f"No answer within {patience} s.")
+    except ProviderError as error:
+        return error

@@ -1,9 +1,18 @@
-"""`gin-eval report`: the report again, without playing."""
+"""`gin-eval report`, `history` and `publish`: pages from what is stored, without playing."""
 
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 from gin_eval.cassettes.store import DEFAULT_RUN
-from gin_eval.cli.common import Reports, Run, saved_run, say
+from gin_eval.cli.common import Cassettes, Reports, Run, saved_run, say
+from gin_eval.common.errors import GinEvalError
+from gin_eval.common.phrases import counted
+from gin_eval.evalfile import discovery
+from gin_eval.history import publish as site
+from gin_eval.history.page import DATA, PAGE, skipped_line, summary_lines, write_history
+from gin_eval.history.timeline import read_history
 from gin_eval.report import wording
 from gin_eval.report.output import rebuild
 
@@ -19,3 +28,34 @@ def report(reports: Reports = Path("reports"), run: Run = DEFAULT_RUN) -> None:
     if results.positions:
         counts.append(wording.counted(sum(each.count for each in results.positions), "position"))
     say(f"Wrote {saved.folder / 'report.html'}, which counts {' and '.join(counts)}.")
+
+
+def history(cassettes: Cassettes = Path("cassettes"), reports: Reports = Path("reports")) -> None:
+    """Show how each model changed over its runs and revisions. Needs no key."""
+    found = read_history(cassettes, reports)
+    if not found.models and not found.skipped:
+        raise GinEvalError(
+            f"{cassettes} holds no finished recording of a model. Run the evals first, or name "
+            "another folder with --cassettes."
+        )
+    write_history(reports, found)
+    for line in summary_lines(found):
+        say(line)
+    say(f"Wrote {reports / PAGE} and {reports / DATA}.")
+
+
+def publish(
+    folder: Annotated[Path, Argument(file_okay=False, help="Where to write the site.")],
+    cassettes: Cassettes = Path("cassettes"),
+    reports: Reports = Path("reports"),
+    run: Run = DEFAULT_RUN,
+) -> None:
+    """Write a run's leaderboard and games, and the history, as a folder for any static host."""
+    saved = saved_run(reports, run)
+    saved.results()  # If there is no report, say so before replaying every recording.
+    found = read_history(cassettes, reports)
+    files = site.publish(saved, found, folder, discovery.project_root(Path.cwd()))
+    say(f"Wrote {counted(files, 'file')} to {folder}. Open {folder / 'index.html'} to see them.")
+    say("Keys, addresses, host names and paths are hidden. Prompts and replies are shown.")
+    if found.skipped:
+        say(skipped_line(found))

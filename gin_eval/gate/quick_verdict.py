@@ -1,5 +1,6 @@
 """From a quick gate's answers, block by block, to its verdict."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from statistics import fmean
@@ -10,7 +11,7 @@ from gin_eval.games.positions import Position
 from gin_eval.gate import checks
 from gin_eval.gate.paired import PairedTest, changed_skills, paired
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.positions.sets import BLOCK_SIZE, skills_of
+from gin_eval.positions.sets import BLOCK_SIZE, block, skills_of
 from gin_eval.results.gate import GateResult, GateSettings, Verdict, WorseAnswer
 from gin_eval.results.positions import Answer, SkillChange
 from gin_eval.stats.positions import skill_grades
@@ -164,15 +165,20 @@ class GateAnswers:
         difference, interval = self._test.difference, self._test.interval
         if difference is None:
             return "No block of positions was finished."
-        spread = f" (95% interval {interval[0]:+z.3f} to {interval[1]:+z.3f})" if interval else ""
+        spread = ""
+        if interval:
+            spread = f" (95% interval of the change {interval[0]:+z.3f} to {interval[1]:+z.3f})"
+        way = "more" if difference > 0 else "less"
         return (
-            f"Its loss less the baseline's is {difference:+z.3f} points a decision{spread} over "
+            f"It loses {abs(difference):.3f} points a decision {way} than the baseline{spread} over "
             f"{counted(self._test.positions, 'position')}."
         )
 
     def _more_positions(self) -> str:
         where = " in both runs" if self._settings.baseline_run else ""
-        least = 2 * max(self._test.positions, BLOCK_SIZE)
+        seed = self.candidate[0].seed if self.candidate else 0
+        usual = self.usual_positions(block(self._table.game, seed, 0))
+        least = 2 * max(self._test.positions, math.ceil(usual / BLOCK_SIZE) * BLOCK_SIZE)
         return (
             f"They ran out: raise `count`{where}, to {least} or more. None is paid twice, and it "
             "stops buying as soon as it decides."

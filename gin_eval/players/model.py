@@ -19,7 +19,7 @@ from gin_eval.players.schema import reply_schema
 from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.prices import Price
-from gin_eval.providers.shape import Shape
+from gin_eval.providers.reply import Shape
 
 _CHARACTERS_PER_TOKEN = 4
 _BROKEN_NOTE = Reading(

@@ -40,7 +40,7 @@ CALLS_AT_ONCE = 25
 class Block(Job[list[Answer]]):
     """One player's answers to the first `count` positions of one block of a set."""
 
-    unit = Unit("position", "answered", "block")
+    unit = Unit("answer", "given", "block")
 
     table: Table
     seed: int

@@ -13,7 +13,7 @@ from gin_eval.providers.faults import ProviderError, blaming_the_shape
 from gin_eval.providers.library import close_sessions, ignore_warnings, litellm, warm_up
 from gin_eval.providers.outcome import read_failure, read_response
 from gin_eval.providers.prices import Price, listed_price
-from gin_eval.providers.reply import Reply
+from gin_eval.providers.reply import Reply, Shape
 from gin_eval.providers.routes import (
     caching_arguments,
     default_credentials,
@@ -22,7 +22,6 @@ from gin_eval.providers.routes import (
     trim_key_variables,
     unfit_route,
 )
-from gin_eval.providers.shape import Shape
 
 PROBE_PROMPT = "Reply with OK."
 PROBE_TOKENS = 16  # The least that OpenAI accepts.

@@ -1,7 +1,7 @@
-"""A provider's finished answer to one request."""
+"""A provider's finished answer to one request, and the JSON Schema that it may be held to."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from gin_eval.results.records import Tokens
 
@@ -27,3 +27,25 @@ class Reply:
 
     Replies are compared without it, since LiteLLM makes up ids for tool calls.
     """
+
+
+_NAME = "play"
+
+
+class Shape(NamedTuple):
+    by: Literal["json_schema", "tool"]
+    schema: dict[str, Any]
+
+    def arguments(self) -> dict[str, Any]:
+        """For LiteLLM, which puts them in each provider's form."""
+        if self.by == "json_schema":
+            named = {"name": _NAME, "strict": True, "schema": self.schema}
+            return {"response_format": {"type": "json_schema", "json_schema": named}}
+        function = {
+            "name": _NAME,
+            "description": "Play one of the legal actions.",
+            "strict": True,
+            "parameters": self.schema,
+        }
+        # llama.cpp ignores a choice that names the tool.
+        return {"tools": [{"type": "function", "function": function}], "tool_choice": "required"}

@@ -20,7 +20,7 @@ RANK_NOTE = "A rank is a range where the games cannot separate the ratings."
 OPPONENTS_NOTE = "Win rates depend on the opponents that each player met."
 ELO_NOTE = "Elo depends on the order of the games, and has no interval."
 FAKE_NOTE = "(fake): the fake provider answered, so these results say nothing about a real model."
-NO_GAMES = "No games were counted, so there is no leaderboard."
+NO_GAMES = "No games or positions were counted, so there is no ranking."
 
 
 def amount(value: float) -> str:

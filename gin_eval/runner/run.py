@@ -195,7 +195,7 @@ class Run:
         recorder = self._recorder
         games_live = recorder.bought["game"] if recorder else 0
         with_models = sum(bool(record.played_at) for record in records)
-        positions_live = recorder.bought["position"] if recorder else 0
+        positions_live = recorder.bought["answer"] if recorder else 0
         by_models = sum(a.player_type != "bot" and not a.reference for a in answers)
         counted = {name for record in records for name in record.players}
         counted |= {answer.player for answer in answers if not answer.reference}

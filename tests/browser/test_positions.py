@@ -33,7 +33,7 @@ def browser(study):
 def test_the_terminal_and_the_summary_give_the_answer(study):
     worst = study.results()["gates"][0]["worst_answers"][0]
     assert "Simple loses the fewest points" in study.output
-    assert "No games were counted" not in study.output
+    assert "No games or positions were counted" not in study.output
     assert f"position={worst['position']}&" in (study.root / "reports/summary.md").read_text()
 
 

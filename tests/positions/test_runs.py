@@ -119,7 +119,7 @@ def test_another_count_buys_only_new_positions(project, fake):
 
 def test_a_spent_budget_stops_and_the_next_run_finishes(project, fake):
     positions_file(project, model(fake.url), count=30)
-    assert "30 positions are still to be answered" in project.pytest("evals", "--gin-estimate").text
+    assert "30 answers are still to be given" in project.pytest("evals", "--gin-estimate").text
     assert not fake.requests
     run = project.pytest("evals", "--gin-budget", 0.002, expect=1)
     assert "budget" in run.text
@@ -144,7 +144,7 @@ def test_progress_counts_positions(project, fake, monkeypatch, capfd):
     fake.script = lambda request: Answer(delay=0.1)
     positions_file(project, model(fake.url), count=3)
     project.pytest("evals")
-    assert "0/3 positions" in capfd.readouterr().out
+    assert "0/3 answers" in capfd.readouterr().out
 
 
 def test_giving_up_never_pays(project, fake):

@@ -8,15 +8,15 @@ import pytest
 from aiohttp import web
 
 from gin_eval.cassettes.calls import Reading, Request
+from gin_eval.cli import check
 from gin_eval.fake_provider import Answer
 from gin_eval.players.registry import player_spec
 from gin_eval.providers import client
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.faults import ProviderError
-from gin_eval.providers.shape import Shape
+from gin_eval.providers.reply import Shape
 from gin_eval.providers.streams import stream_format
-from gin_eval.runner import trial
 from gin_eval.runner.attempt import attempt
 from tests.project import model
 from tests.providers.calls import KEY, MESSAGES, MODELS, served_by
@@ -187,7 +187,7 @@ def test_limits_are_shared_by_address_however_it_is_written():
 def test_a_trial_sends_a_games_settings(fake):
     config = {"temperature": 0.5, "max_tokens": 999, "stream": True}
     spec = player_spec(model(fake.url, reply_format="tool", llm_config=config))
-    [tried] = trial.try_models(spec.endpoints())
+    [tried] = check.try_models(spec.endpoints())
     [sent] = fake.requests
     assert config.items() <= sent.body.items() and sent.tool
     assert json.loads(tried.outcome.text)["action"]["move"] in ("left", "right")

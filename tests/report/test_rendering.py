@@ -152,7 +152,7 @@ def test_thin_evidence_shows_no_false_figure(played):
 
 
 def test_no_games():
-    assert "No games were counted" in page([])
+    assert "No games or positions were counted" in page([])
 
 
 def test_a_fake_is_labelled_wherever_it_is_named():
