@@ -170,8 +170,8 @@ class GateAnswers:
             spread = f" (95% interval of the change {interval[0]:+z.3f} to {interval[1]:+z.3f})"
         way = "more" if difference > 0 else "less"
         return (
-            f"It loses {abs(difference):.3f} points a decision {way} than the baseline{spread} over "
-            f"{counted(self._test.positions, 'position')}."
+            f"It loses {abs(difference):.3f} points a decision {way} than the baseline{spread} "
+            f"over {counted(self._test.positions, 'position')}."
         )
 
     def _more_positions(self) -> str:
