@@ -17,6 +17,7 @@ from gin_eval.cassettes.journal import Journal, read_journal
 from gin_eval.cassettes.store import CassetteStore, stem_of
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.files import write_atomically
+from gin_eval.common.naming import digest, digest_of_messages
 from tests.project import edit_cassette
 
 EDITS = {
@@ -215,3 +216,16 @@ def test_a_file_in_use_need_not_be_replaced_by_the_same_content(tmp_path, monkey
     with pytest.raises(PermissionError, match=r"prompts\.json"):
         write_atomically(path, b"else")
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [{"role": "system", "content": 'Play "well" ♥\n'}],
+        [{"role": "system", "content": "A"}, {"content": "♠", "role": "user"}] * 2,
+        [{"role": "user", "content": [{"type": "text", "text": "A"}]}],
+        [{"role": "user", "content": "A", "name": "B"}],
+    ],
+)
+def test_the_quick_digest_of_messages_is_the_stored_one(messages):
+    assert digest_of_messages(messages) == digest_of_messages(messages) == digest(messages)

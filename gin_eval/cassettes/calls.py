@@ -1,13 +1,12 @@
 """A request to a model, and the call that is recorded for it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from gin_eval.common.naming import digest
+from gin_eval.common.naming import digest, digest_of_messages
 from gin_eval.games.protocol import Action
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.reply import Shape
@@ -50,11 +49,13 @@ class Request:
     def asker(self) -> str:
         return self.endpoint.player
 
-    @cached_property
+    @property
     def hash(self) -> str:
         if self.inner_model:
             return digest([self.messages, self.inner_model, self.keywords])
-        return digest([self.messages, self.shape] if self.shape else self.messages)
+        if self.shape:
+            return digest([self.messages, self.shape])
+        return digest_of_messages(self.messages)
 
 
 class Call(BaseModel, frozen=True):
@@ -88,7 +89,7 @@ class Call(BaseModel, frozen=True):
     A cost that an agent reported is an inner call whose `model` is None.
     """
     checksum: str = ""
-    inner_calls: list["Call"] = Field(default=[], exclude=True)
+    inner_calls: Sequence["Call"] = Field(default=(), exclude=True)
     """Those that led to an agent's decision. They are stored before it, and playback adds them."""
 
     @property

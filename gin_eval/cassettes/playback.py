@@ -68,7 +68,7 @@ class Playback:
         return None
 
     def _next(self, request: Request | Question) -> Call:
-        if not self.has_call_for(request):
+        if not self._waiting[request.channel]:
             more = f"{request.asker} has more to play"
             raise self._mismatch(f"it ends after call {self._length}, but {more}")
         number, call = self._waiting[request.channel].popleft()
@@ -78,7 +78,8 @@ class Playback:
         if call.request_hash != request.hash or call.sent != asked:
             raise self._mismatch(f"call {number} had another request.\n{_diff(call.sent, asked)}\n")
         # A journal keeps only the last message of later calls. The hash vouches for the others.
-        return call.model_copy(update={"sent": request.messages})
+        call.sent[:] = request.messages
+        return call
 
     def finish(self) -> None:
         """Check, at the game's end, that every recorded call was used."""

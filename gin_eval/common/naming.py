@@ -4,6 +4,9 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 # Control characters, line separators, and the marks that reorder the text after them.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -14,6 +17,23 @@ _sorted_json = json.JSONEncoder(sort_keys=True).encode
 def digest(value: object) -> str:
     """Sixteen hexadecimal digits that depend on a JSON value alone, not on its keys' order."""
     return hashlib.sha256(_sorted_json(value).encode()).hexdigest()[:16]
+
+
+def digest_of_messages(messages: Sequence[dict[str, Any]]) -> str:
+    """Equal to `digest`, and quicker where the first message is a long one that comes again."""
+    first = messages[0]
+    if first.keys() != {"role", "content"} or not isinstance(first["content"], str):
+        return digest(messages)
+    hashed = _hash_of_opening(first["role"], first["content"]).copy()
+    for message in messages[1:]:
+        hashed.update(f", {_sorted_json(message)}".encode())
+    hashed.update(b"]")
+    return hashed.hexdigest()[:16]
+
+
+@lru_cache(maxsize=16)
+def _hash_of_opening(role: str, content: str) -> "hashlib._Hash":
+    return hashlib.sha256(f"[{_sorted_json({'role': role, 'content': content})}".encode())
 
 
 def slug(name: str) -> str:
