@@ -7,14 +7,12 @@ import pytest
 from pytest_gin_eval.discovery import named_paths
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
-_LARGE_BLOCK_BYTES = 24_000_000
 
 
 def tune_workers(config: pytest.Config) -> None:
     """Call it in every process, once the suite is built and before xdist has been configured."""
     if hasattr(config, "workerinput"):
         _collect_garbage_rarely()
-        _keep_freed_memory()
     elif config.getoption("numprocesses", None) and not config.getoption("maxprocesses"):
         _start_no_more_than_cores(config)
 
@@ -31,11 +29,3 @@ def _collect_garbage_rarely() -> None:
     """A game holds thousands of objects and no cycles, so searching them would free nothing."""
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-
-
-def _keep_freed_memory() -> None:
-    """Once glibc has freed one large block, it reuses smaller ones and stops returning them.
-
-    Otherwise each game's arrays are fetched from the system again, page by page.
-    """
-    bytes(_LARGE_BLOCK_BYTES)
