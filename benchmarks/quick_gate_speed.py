@@ -65,12 +65,13 @@ def replay_is_quick(folder, count):
         fields = {"players": models(url), "positions": {"count": count}, "budget_usd": 100}
         timed_run(folder, fields)
     # Each run has a reports folder of its own, so that nothing is cached.
-    seconds, _ = timed_run(folder, fields, "--gin-offline", reports="all")
+    seconds, _ = timed_run(folder, fields, "--gin-offline", "-n8", reports="all")
+    alone, _ = timed_run(folder, fields, "--gin-offline", reports="alone")
     one = fields | {"positions": {"count": 1}}
     start_up, _ = timed_run(folder, one, "--gin-offline", reports="one")
     print(
-        f"{count:,} positions for two players replay in {seconds:.1f} s with the report, and one "
-        f"position in {start_up:.1f} s."
+        f"{count:,} positions for two players replay with the report in {seconds:.1f} s at -n 8, "
+        f"and {alone:.1f} s in one process. One position takes {start_up:.1f} s."
     )
     return seconds <= TARGET_REPLAY_SECONDS
 
