@@ -21,6 +21,7 @@ import tomllib
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from gin_eval import fake_provider
@@ -34,6 +35,8 @@ from gin_eval.fake_provider.play import reply_to
 PROJECT = Path(__file__).resolve().parents[1]
 RELEASE = "278583d"
 TARGET_SPEED_UP = 2
+ROUNDS = 3
+"""The versions take turns, since a shared machine's speed drifts."""
 SEEDS = 25
 """Five players play 20 games on each."""
 REPORT_MEMORY = """
@@ -180,15 +183,20 @@ def main(root, seeds, workers):
     compile_packages(PROJECT)
     folder = write_study(root, seeds)
     release = check_out_release(root / "release")
-    seconds, games = replay("this version", folder, workers)
     if release is None:
+        replay("this version", folder, workers)
         print(f"Nothing was compared: that needs git, and a clone that has commit {RELEASE}.")
         return False
-    release_seconds, release_games = replay(f"commit {RELEASE}", folder, workers, release)
-    if games != release_games:
-        print("The two versions did not play the same games.")
-        return True
-    speed_up = release_seconds / seconds
+    times, release_times = [], []
+    for _ in range(ROUNDS):
+        seconds, games = replay("this version", folder, workers)
+        release_seconds, release_games = replay(f"commit {RELEASE}", folder, workers, release)
+        if games != release_games:
+            print("The two versions did not play the same games.")
+            return True
+        times.append(seconds)
+        release_times.append(release_seconds)
+    speed_up = median(release_times) / median(times)
     print(f"This version is {speed_up:.2f} times as fast. The target is {TARGET_SPEED_UP}.")
     return speed_up < TARGET_SPEED_UP
 
