@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from gin_eval.providers.faults import ProviderError
 from gin_eval.results.records import Tokens
 
 
@@ -26,6 +27,11 @@ class Reply:
     """The assistant's message in OpenAI's form, tool calls included, for an agent.
 
     Replies are compared without it, since LiteLLM makes up ids for tool calls.
+    """
+    fault_if_unplayable: ProviderError | None = field(default=None, compare=False)
+    """Set when the provider ended the reply, and not the model.
+
+    A move that can be read from such a reply is played. Otherwise the call counts as this fault.
     """
 
 
