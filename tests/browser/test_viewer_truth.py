@@ -264,6 +264,48 @@ def test_back_returns_to_the_place_in_a_long_list(visit, study):
     expect(last).to_be_focused()
 
 
+# Each happens after the URL has changed, and before the browser sends `hashchange`.
+LATE_STEPS = {
+    "timer": """() => {
+      performance.now = () => 0;
+      window.setTimeout = (callback) => addEventListener("popstate", callback, { once: true });
+      document.querySelector('[aria-label="Next move"]').click();
+    }""",
+    "key": """() => addEventListener("popstate", () => {
+      performance.now = () => 1e9;
+      dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+    }, { once: true })""",
+}
+
+
+@pytest.mark.parametrize("step", LATE_STEPS)
+def test_a_game_that_was_left_cannot_undo_back(visit, study, step):
+    page = visit("viewer.html")
+    page.get_by_role("button", name="Show more").click()
+    last = page.locator(".games a").last
+    last.click()
+    page.wait_for_selector(".place")
+    page.evaluate(LATE_STEPS[step])
+    page.go_back()
+    expect(page.locator(".games li")).to_have_count(len(study.games()))
+    expect(last).to_be_focused()
+
+
+def test_a_list_that_was_left_is_gone_while_a_position_loads(visit):
+    page = visit("viewer.html")
+    page.get_by_role("link", name="All positions").click()
+    first = page.locator(".positions a").first
+    first.wait_for()
+    # The position's script is held back, as by a slow disk.
+    page.evaluate("() => { document.head.append = (script) => { window.held = script; }; }")
+    first.click()
+    page.wait_for_function("() => window.held !== undefined")
+    # Its filters would write the list's address over the position's.
+    expect(page.locator(".filters")).to_have_count(0)
+    page.evaluate("() => { document.head.appendChild(window.held); }")
+    expect(page.locator(".panel h2")).to_contain_text("Best move")
+
+
 def test_the_seat_the_link_and_the_focus_are_kept(visit, study):
     page = replay(visit, game_of(study, *LONG), permissions=["clipboard-read", "clipboard-write"])
     page.get_by_role("button", name="Hand 2").press("Enter")

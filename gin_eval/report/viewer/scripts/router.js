@@ -2,6 +2,8 @@
 
 /** Ends the listeners of what is on screen, and discards a load that it has overtaken. */
 let leaving = new AbortController();
+/** The fragment of the history's entry that what is on screen belongs to. */
+let shownHash;
 
 function start() {
   // The browser would restore the scroll before the page that it belongs to is drawn.
@@ -17,7 +19,17 @@ function start() {
 /** Leaves this entry of the history as the page stands, for Back to return to. */
 function keepPlace(href) {
   applyAddress();
-  history.replaceState({ scroll: scrollY, href }, "");
+  updateEntry({ scroll: scrollY, href });
+}
+
+/**
+ * The only writer of the history. Back or a link changes the entry some time before `hashchange` is sent.
+ * A timer, key or load of the old page can run in between, and must not overwrite the new page's entry.
+ */
+function updateEntry(state, address) {
+  if (location.hash !== shownHash) return;
+  history.replaceState(state, "", address);
+  shownHash = location.hash;
 }
 
 function follow(href) {
@@ -26,6 +38,7 @@ function follow(href) {
 }
 
 async function route() {
+  shownHash = location.hash;
   pendingAddress = null;
   leaving.abort();
   const { signal } = (leaving = new AbortController());
@@ -62,6 +75,8 @@ async function drawPage(signal) {
 
 async function routePositions(main, address, signal) {
   document.title = `${address.has("position") ? `Position ${address.get("position")}` : "Positions"} · gin-eval`;
+  // The old page goes before the wait, or its controls could still write their address.
+  fill(main, el("p.quiet", "Loading the positions…"));
   const page = await positionsPage(address, signal)
     .catch((error) => notice(`These positions cannot be shown. ${error.message}`));
   if (!signal.aborted) fill(main, page);
@@ -92,6 +107,6 @@ function setAddress(fields) {
 function applyAddress() {
   if (pendingAddress === null) return;
   addressSetAt = performance.now();
-  history.replaceState(history.state, "", pendingAddress);
+  updateEntry(history.state, pendingAddress);
   pendingAddress = null;
 }
