@@ -45,11 +45,13 @@ def litellm() -> Any:
 def warm_up() -> None:
     """A made-up reply sends nothing, and runs most of the code that a real one does."""
     prompt = [{"role": "user", "content": "Reply with OK."}]
-    # Anthropic's route would load a second copy of the price table, which takes 19 MB.
-    litellm().completion("openai/gpt-5.2", prompt, mock_response="OK")
-    for name in LATE_IMPORTS:
-        with suppress(ImportError):  # A module that moves costs only a slow first call.
-            importlib.import_module(name)
+    module = litellm()
+    with _without_warnings():
+        # Anthropic's route would load a second copy of the price table, which takes 19 MB.
+        module.completion("openai/gpt-5.2", prompt, mock_response="OK")
+        for name in LATE_IMPORTS:
+            with suppress(ImportError):  # A module that moves costs only a slow first call.
+                importlib.import_module(name)
 
 
 async def close_sessions() -> None:
@@ -83,7 +85,7 @@ def ignore_warnings() -> None:
 def _import() -> Any:
     os.environ.update(_SWITCHES)
     ignore_warnings()
-    with _kept_from_the_collector():
+    with _without_warnings(), _kept_from_the_collector():
         import litellm as module
 
     module.suppress_debug_info = True
@@ -121,6 +123,30 @@ def _dump_quietly(module: Any) -> None:
     for base in (openai.BaseModel, module.types.llms.base.BaseLiteLLMOpenAIResponseObject):
         for name in ("model_dump", "model_dump_json"):
             setattr(base, name, partialmethod(getattr(base, name), warnings=False))
+
+
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    """Drops this thread's warnings before any filter sees them.
+
+    LiteLLM is imported in the background, while pytest swaps the filters for each test. A filter
+    would be lost halfway, and the warnings be printed, or raised as errors.
+    """
+    warn = warnings.warn
+    quiet_thread: int | None = threading.get_ident()
+
+    def warn_elsewhere(
+        message: Any, category: Any = None, stacklevel: int = 1, *more: Any, **named: Any
+    ) -> None:
+        if threading.get_ident() != quiet_thread:
+            warn(message, category, stacklevel + 1, *more, **named)
+
+    warnings.warn = warn_elsewhere
+    try:
+        yield
+    finally:
+        warnings.warn = warn
+        quiet_thread = None  # A module that was imported meanwhile may have kept the function.
 
 
 @contextmanager

@@ -117,6 +117,15 @@ def test_another_count_buys_only_new_positions(project, fake):
     assert (len(fake.requests), len(project.cassettes())) == (53, 1)
 
 
+@pytest.mark.parametrize("options", [[], ["-W", "error::UserWarning"]])
+def test_a_larger_count_is_quiet(project, fake, options):
+    positions_file(project, model(fake.url), count=50)
+    project.pytest("evals")
+    # The first block's test ends, and pytest swaps its filters, while LiteLLM is being imported.
+    positions_file(project, model(fake.url), count=100)
+    assert "warning" not in project.spawn("evals", *options).text.lower()
+
+
 def test_a_spent_budget_stops_and_the_next_run_finishes(project, fake):
     positions_file(project, model(fake.url), count=30)
     assert "30 answers are still to be given" in project.pytest("evals", "--gin-estimate").text

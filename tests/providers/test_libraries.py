@@ -2,6 +2,8 @@
 
 import importlib.util
 import inspect
+import subprocess
+import sys
 
 from gin_eval.providers import client, library
 from tests.providers.calls import MESSAGES, each_model, served_by
@@ -29,6 +31,19 @@ def test_a_call_takes_our_tokenizer_and_does_not_load_it(run, fake, model, monke
     monkeypatch.setattr(type(late), "__getattr__", lambda *a: (real(*a), used.append(a[1]))[0])
     assert run(client.complete(served_by(fake, model), MESSAGES, None)).text
     assert not used, IN_LIBRARY
+
+
+def test_the_import_is_quiet_whatever_becomes_of_the_filters():
+    program = """
+import warnings
+from gin_eval.providers import client
+warnings.simplefilter("error", UserWarning)
+warnings.filterwarnings = warnings.simplefilter = lambda *args, **keywords: None
+client.load()
+warnings.warn("The user's own", FutureWarning)
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "<string>:7: FutureWarning: The user's own\n")
 
 
 def test_the_tokenizer_works_once_it_is_needed():
