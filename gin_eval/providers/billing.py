@@ -7,8 +7,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import listed_cost
-from gin_eval.providers.prices import GEMINI_TIERS, MILLION, OPENAI_TIERS, Price
+from gin_eval.providers.prices import MILLION, Price, factor_of_tier
 from gin_eval.providers.wire import Exchange, at
 from gin_eval.results.records import Tokens
 
@@ -36,8 +37,8 @@ class Usage:
     """The part of the input that was written to the provider's cache."""
     hour_writes: int = 0
     """The part of `cache_writes` that is kept for an hour, at a higher price."""
-    tier_factor: float = 1.0
-    """The price of the service tier that answered, as a multiple of the standard price."""
+    tier: str = ""
+    """The service tier that answered, which may not be the one that was asked for."""
     reported_usd: float | None = None
 
 
@@ -53,7 +54,6 @@ class _Format:
     cache_writes: str = ""
     reasoning: str = ""
     total: str = ""
-    tiers: Mapping[str, float] = field(default_factory=OPENAI_TIERS.copy)
 
 
 # The first whose `input` begins with a key of the response applies.
@@ -82,7 +82,6 @@ _FORMATS = (
         output="candidatesTokenCount thoughtsTokenCount",
         cached="cachedContentTokenCount",
         reasoning="thoughtsTokenCount",
-        tiers=GEMINI_TIERS,
     ),
     _Format(  # Bedrock
         "usage",
@@ -114,7 +113,9 @@ def charge(bill: Bill) -> None:
         bills.append(bill)
 
 
-def bill_for(exchange: Exchange, response: Any, price: Price | None, own_price: bool) -> Bill:
+def bill_for(
+    exchange: Exchange, response: Any, price: Price | None, own_price: bool, config: LlmConfig
+) -> Bill:
     """`response` is LiteLLM's reading of the exchange, or None if it made none."""
     usage = usage_in(exchange.json(), exchange.headers)
     theirs = _litellms_tokens(response)
@@ -130,10 +131,13 @@ def bill_for(exchange: Exchange, response: Any, price: Price | None, own_price: 
     if same_counts and not tokens.reasoning:
         tokens = tokens.model_copy(update={"reasoning": theirs.reasoning})
     itemised = tokens != Tokens() or usage.reported_usd is not None
-    return Bill(tokens, _cost(usage, price, listed), itemised)
+    tier_factor = factor_of_tier(config, usage.tier)
+    return Bill(tokens, _cost(usage, price, listed, tier_factor), itemised)
 
 
-def _cost(usage: Usage, price: Price | None, listed: float | None) -> float | None:
+def _cost(
+    usage: Usage, price: Price | None, listed: float | None, tier_factor: float
+) -> float | None:
     if usage.reported_usd is not None:
         return usage.reported_usd
     if price and not (price.input_per_million or price.output_per_million):
@@ -142,16 +146,15 @@ def _cost(usage: Usage, price: Price | None, listed: float | None) -> float | No
         return None
     if listed:  # LiteLLM says 0 when it does not know.
         return float(listed)
-    return _cost_at(price, usage) if price else None
+    return _cost_at(price, usage) * tier_factor if price else None
 
 
 def _cost_at(price: Price, usage: Usage) -> float:
-    """With what cache writes add, at the service tier that answered."""
+    """With what cache writes add."""
     hour_writes = min(usage.hour_writes, usage.cache_writes)
     extra = (usage.cache_writes - hour_writes) * (_CACHE_WRITE - 1)
     extra += hour_writes * (_CACHE_WRITE_FOR_AN_HOUR - 1)
-    standard = price.cost(usage.tokens) + extra * price.input_per_million / MILLION
-    return standard * usage.tier_factor
+    return price.cost(usage.tokens) + extra * price.input_per_million / MILLION
 
 
 def _litellms_tokens(response: Any) -> Tokens:
@@ -178,7 +181,7 @@ def usage_in(body: Mapping[str, Any], headers: Mapping[str, str]) -> Usage:
                 tokens=tokens,
                 cache_writes=min(_most(counts, format.cache_writes), tokens.input - tokens.cached),
                 hour_writes=_most(counts, "cache_creation.ephemeral_1h_input_tokens"),
-                tier_factor=_tier_factor(body, headers, format),
+                tier=_tier(body, headers),
                 reported_usd=_reported_usd(counts),
             )
     return Usage(reported_usd=_reported_usd(body.get("usage")))
@@ -199,19 +202,17 @@ def _tokens(counts: Any, format: _Format) -> Tokens:
     )
 
 
-def _tier_factor(body: Mapping[str, Any], headers: Mapping[str, str], format: _Format) -> float:
-    """By the tier that answered, which may not be the one that was asked for."""
+def _tier(body: Mapping[str, Any], headers: Mapping[str, str]) -> str:
     if "x_groq" in body:  # Groq's flex tier has the standard price.
-        return 1.0
-    tier = str(
+        return ""
+    return str(
         body.get("service_tier")
         or headers.get("x-gemini-service-tier")
         or at(body, "usageMetadata.trafficType")
-    ).lower()
-    for name, factor in format.tiers.items():
-        if tier.endswith(name):  # Vertex says ON_DEMAND_FLEX.
-            return factor
-    return 1.0
+        or at(body, "usageMetadata.serviceTier")
+        or at(body, "serviceTier.type")  # Bedrock
+        or ""
+    )
 
 
 def _reported_usd(counts: Any) -> float | None:

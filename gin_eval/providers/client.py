@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from gin_eval.providers import wire
+from gin_eval.providers import wire, written
 from gin_eval.providers.config import LlmConfig, is_address
-from gin_eval.providers.faults import ProviderError, blaming_the_shape
+from gin_eval.providers.faults import ProviderError, blaming_the_shape, one_line
 from gin_eval.providers.library import close_sessions, ignore_warnings, litellm, warm_up
 from gin_eval.providers.outcome import read_failure, read_response
 from gin_eval.providers.prices import Price, listed_price
@@ -67,6 +67,7 @@ def load() -> None:
 def _load() -> None:
     warm_up()
     wire.install()
+    written.install()
 
 
 @cache
@@ -118,6 +119,9 @@ async def probe(config: LlmConfig, price: Price | None) -> Reply:
 def probe_config(config: LlmConfig) -> LlmConfig:
     cap = "max_completion_tokens" if config.max_completion_tokens else "max_tokens"
     body = {k: v for k, v in (config.extra_body or {}).items() if k not in _NOT_IN_A_PROBE}
+    options = body.get("options")
+    if isinstance(options, dict):  # Ollama's, which may hold a cap of their own.
+        body["options"] = options | {"num_predict": PROBE_TOKENS}
     cleared = {key: None for key in _NOT_IN_A_PROBE if key in LlmConfig.model_fields}
     return config.model_copy(update={**cleared, cap: PROBE_TOKENS, "extra_body": body or None})
 
@@ -133,35 +137,38 @@ async def _attempt(
     own_price: Price | None,
     extras: Mapping[str, Any],
 ) -> Reply | ProviderError:
-    secrets = config.secrets()
     price = own_price
-    with wire.watch(stream=bool(config.stream)) as exchange:
+    with wire.watch(stream=bool(config.stream)) as exchange, written.checking() as check:
         try:
             load()
-            arguments = {**_arguments(config), **extras}
+            arguments = check.arguments = _arguments(config, extras)
             price = own_price or listed_price(config)
             response = await litellm().acompletion(messages=[*map(dict, messages)], **arguments)
-            return read_response(response, exchange, price, own_price is not None, secrets)
+            return read_response(response, exchange, price, own_price is not None, config)
         except ProviderError as error:
             return error
         except Exception as error:
             if exchange.cannot_stream:
                 return ProviderError("bad_request", _CANNOT_STREAM)
-            return read_failure(error, exchange, price, secrets)
+            if check.refusal:
+                return ProviderError("bad_request", one_line(check.refusal, config.secrets()))
+            return read_failure(error, exchange, price, config)
 
 
-def _arguments(config: LlmConfig) -> dict[str, Any]:
+def _arguments(config: LlmConfig, extras: Mapping[str, Any]) -> dict[str, Any]:
     trim_key_variables()
     if error := obstacle(config):
         raise error
     route = route_of(config)
     if route is None:
         raise ProviderError("unknown_model", f"LiteLLM knows no provider for {config.model!r}.")
-    return {
+    arguments = {
         **{_SPELLINGS.get(key, key): value for key, value in config.resolved().items()},
         **default_credentials(config, route),
         **caching_arguments(config, route),
         "custom_llm_provider": route.provider,
         "timeout": _A_DAY,
         "max_retries": 0,
+        **extras,
     }
+    return written.corrected(arguments, route)

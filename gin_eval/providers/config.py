@@ -209,10 +209,16 @@ class LlmConfig(Settings):
         return {k: _public(v) for k, v in self._written().items() if k in ONCE_IN_IDENTITY}
 
     @property
+    def tier(self) -> str:
+        """The service tier that is asked for, or an empty string. `extra_body` is sent last."""
+        body = self.extra_body or {}
+        tier = body.get("service_tier") or body.get("serviceTier") or self.service_tier
+        return _peek(tier).lower() if isinstance(tier, str) else ""
+
+    @property
     def is_flex(self) -> bool:
         """Its calls wait in a queue, often for minutes, in return for a lower price."""
-        tier = self.service_tier or (self.extra_body or {}).get("service_tier")
-        return isinstance(tier, str) and _peek(tier).lower() == "flex"
+        return self.tier == "flex"
 
     def variables(self) -> list[str]:
         """The environment variables that `os.environ/X` values name."""

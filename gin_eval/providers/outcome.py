@@ -8,10 +8,18 @@ from typing import Any, cast, get_args
 
 from gin_eval.common.secrets import hide
 from gin_eval.providers.billing import Bill, bill_for, charge
+from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.faults import ProviderError, classify, kind_of, message_in, one_line
 from gin_eval.providers.prices import Price
 from gin_eval.providers.reply import Reply
-from gin_eval.providers.signs import ERRORS, FINISH_REASONS, Ending, Kind, meaning_of
+from gin_eval.providers.signs import (
+    ERROR_STATUSES,
+    ERRORS,
+    FINISH_REASONS,
+    Ending,
+    Kind,
+    meaning_of,
+)
 from gin_eval.providers.wire import Exchange, at
 
 FAKE_HEADER = "x-gin-eval-fake"
@@ -45,16 +53,16 @@ Diagnosis = ProviderError | Ending | None
 
 
 def read_response(
-    response: Any, exchange: Exchange, price: Price | None, own_price: bool, secrets: frozenset[str]
+    response: Any, exchange: Exchange, price: Price | None, own_price: bool, config: LlmConfig
 ) -> Reply | ProviderError:
     """`response` is LiteLLM's reading of the exchange, or None if it made none."""
     if exchange.failed:  # LiteLLM makes up a response for some errors.
         response = None
-    bill = bill_for(exchange, response, price, own_price)
+    bill = bill_for(exchange, response, price, own_price, config)
     if exchange.failed and not bill.itemised:
         # As with a timeout, one call without usage must not make a player's whole cost unknown.
         bill = replace(bill, usd=0.0)
-    outcome = _outcome(response, exchange, bill, price, secrets)
+    outcome = _outcome(response, exchange, bill, price, config.secrets())
     # Last, so that a response which is read again after an exception is billed once.
     if bill.itemised or isinstance(outcome, Reply):
         charge(bill)
@@ -62,11 +70,11 @@ def read_response(
 
 
 def read_failure(
-    error: Exception, exchange: Exchange, price: Price | None, secrets: frozenset[str]
+    error: Exception, exchange: Exchange, price: Price | None, config: LlmConfig
 ) -> Reply | ProviderError:
     if exchange.status is None and not exchange.broken:
-        return _unsent(error, secrets)
-    return read_response(None, exchange, price, True, secrets)
+        return _unsent(error, config.secrets())
+    return read_response(None, exchange, price, True, config)
 
 
 def _outcome(
@@ -96,14 +104,20 @@ def _outcome(
         fake=FAKE_HEADER in headers,
         price=price.changed() if price else None,
         cost_usd=bill.usd,
-        whole=_whole_message(response, text, secrets),
+        whole=_whole_message(response, body, text, secrets),
     )
 
 
-def _whole_message(response: Any, text: Any, secrets: frozenset[str]) -> dict[str, Any]:
+def _whole_message(
+    response: Any, body: dict[str, Any], text: Any, secrets: frozenset[str]
+) -> dict[str, Any]:
     message = {"role": "assistant", "content": text}
     if response is not None and response.choices:
         message = response.choices[0].message.model_dump(exclude_none=True, warnings=False)
+    if details := at(body, "choices.0.message.reasoning_details"):
+        # OpenRouter wants these back where it put them, and LiteLLM moves them.
+        message.get("provider_specific_fields", {}).pop("reasoning_details", None)
+        message["reasoning_details"] = details
     cleaned = _clean(json.dumps(message, default=str, ensure_ascii=False), secrets)
     return {"content": None, **json.loads(cleaned or "{}")}
 
@@ -225,15 +239,26 @@ def unfinished(body: Mapping[str, Any], secrets: Iterable[str]) -> ProviderError
 def _diagnose_late_error(
     error: Any, headers: Mapping[str, str], secrets: Iterable[str]
 ) -> ProviderError | Ending:
-    """Gateways send HTTP 200 at once, and put a later failure's status in the body."""
+    """Streams and gateways send HTTP 200 at once, and put a later failure in the body."""
     # The error alone, so that nothing which the model wrote is taken for a sign.
-    text, code = json.dumps({"error": error}), at(error, "code")
-    if isinstance(code, int) and 400 <= code < 600:
-        return diagnose_error(code, text, headers, secrets)
+    text = json.dumps({"error": error})
+    if status := _status_of(error):
+        return diagnose_error(status, text, headers, secrets)
     meaning = meaning_of(text, ERRORS) or "server"
     if meaning in get_args(Ending):
         return cast(Ending, meaning)
     return _fault(cast(Kind, meaning), f"The reply broke off: {message_in(text)}", secrets)
+
+
+def _status_of(error: Any) -> int | None:
+    """The status that this error would have had, if it had come before the response began."""
+    for key in ("code", "type"):
+        code = str(at(error, key))
+        if re.fullmatch("[45][0-9][0-9]", code):
+            return int(code)
+        if code in ERROR_STATUSES:
+            return ERROR_STATUSES[code]
+    return None
 
 
 def _fault(kind: Kind, message: str, secrets: Iterable[str]) -> ProviderError:

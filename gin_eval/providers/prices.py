@@ -1,5 +1,6 @@
 """What a call costs. An unknown price is None, never 0."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import Field
@@ -11,13 +12,15 @@ from gin_eval.providers.routes import route_of
 from gin_eval.results.records import Tokens
 
 MILLION = 1_000_000
+_RATES = ("input_cost_per_token", "output_cost_per_token")
 # These give the cost of each call in its response.
 _REPORTING_COST = {"openrouter": "openrouter.ai", "xai": "api.x.ai"}
-# The prices of service tiers, as multiples of the standard price.
-OPENAI_TIERS = {"flex": 0.5, "priority": 2.0}
-GEMINI_TIERS = {"flex": 0.5, "priority": 1.8}
-# Groq has a flex tier too, but it is no cheaper.
-_TIERS = {"openai": OPENAI_TIERS, "gemini": GEMINI_TIERS, "vertex_ai": GEMINI_TIERS}
+# The prices of service tiers, as multiples of the standard price, for a model that LiteLLM's table
+# does not price at that tier. `ultrafast` has no usual multiple, so it gets the table's highest.
+_USUAL_TIERS = {"flex": 0.5, "priority": 2.0, "ultrafast": 6.0}
+_GEMINI_TIERS = {"flex": 0.5, "priority": 1.8}
+_STANDARD_TIERS = ("", "auto", "default", "standard")
+_TIER_ALIASES = {"fast": "priority"}
 
 
 class Price(Settings):
@@ -39,11 +42,28 @@ class Price(Settings):
 
 def tier_factor(config: LlmConfig) -> float:
     """The price of the service tier that `config` asks for, as a multiple of the standard price."""
-    if not config.service_tier:
+    return factor_of_tier(config, config.tier)
+
+
+def factor_of_tier(config: LlmConfig, tier: str) -> float:
+    """What this model costs at a tier, as a multiple of its standard price."""
+    tier = tier.lower().removeprefix("on_demand").removeprefix("_")  # Vertex says ON_DEMAND_FLEX.
+    tier = _TIER_ALIASES.get(tier, tier)
+    if tier in _STANDARD_TIERS:
         return 1.0
+    entry = _listed_entry(config)
+    factors = []
+    for rate in _RATES:
+        if entry.get(rate) and entry.get(f"{rate}_{tier}"):
+            factors.append(float(entry[f"{rate}_{tier}"] / entry[rate]))
+    if factors:  # They differ only where the table has rounded a rate.
+        return round(max(factors), 9)
     route = route_of(config)
-    tiers = _TIERS.get(route.provider, {}) if route else {}
-    return tiers.get(config.service_tier, 1.0)
+    provider = route.provider if route else ""
+    if provider == "groq" or urlsplit(config.address() or "").hostname == "api.groq.com":
+        return 1.0  # Its flex tier is no cheaper.
+    is_gemini = provider.startswith(("gemini", "vertex_ai"))
+    return (_GEMINI_TIERS if is_gemini else _USUAL_TIERS).get(tier, 1.0)
 
 
 def reports_cost(llm_config: LlmConfig) -> bool:
@@ -54,23 +74,32 @@ def reports_cost(llm_config: LlmConfig) -> bool:
 
 def listed_price(llm_config: LlmConfig) -> Price | None:
     """The price in LiteLLM's table. This imports LiteLLM."""
-    route = route_of(llm_config)
-    if route is None:
+    entry = _listed_entry(llm_config)
+    if not entry:
         return None
+    cached = entry.get("cache_read_input_token_cost")
+    return Price(
+        input_per_million=_per_million(entry["input_cost_per_token"]),
+        output_per_million=_per_million(entry["output_cost_per_token"]),
+        cached_input_per_million=_per_million(cached) if cached else None,
+    )
+
+
+def _listed_entry(config: LlmConfig) -> dict[str, Any]:
+    """The model's entry in LiteLLM's table. It is empty unless it has a price."""
+    route = route_of(config)
+    if route is None:
+        return {}
     # The table is read directly: `get_model_info` invents zeros, and asks some servers.
     table = litellm().model_cost
-    for name in (f"{route.provider}/{route.model}", route.model):
-        entry = table.get(name, {})
-        rates = entry.get("input_cost_per_token"), entry.get("output_cost_per_token")
+    model = route.model.removeprefix("responses/")  # That names an API, and not a model.
+    for name in (f"{route.provider}/{model}", model):
+        entry: dict[str, Any] = table.get(name, {})
+        rates = [entry.get(rate) for rate in _RATES]
         same_provider = entry.get("litellm_provider", "").startswith(route.provider)
         if same_provider and None not in rates and any(rates):
-            cached = entry.get("cache_read_input_token_cost")
-            return Price(
-                input_per_million=_per_million(rates[0]),
-                output_per_million=_per_million(rates[1]),
-                cached_input_per_million=_per_million(cached) if cached else None,
-            )
-    return None
+            return entry
+    return {}
 
 
 def _per_million(per_token: float) -> float:

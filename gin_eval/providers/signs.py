@@ -46,6 +46,7 @@ ERRORS = (
     Sign("Anthropic", "Output blocked by content filtering", "content_filter", "users' reports"),
     # The model never saw the prompt.
     Sign("OpenAI", "invalid_prompt|violating our usage policy", "blocked_prompt", "codex #39745"),
+    Sign("OpenAI", "bio_policy|misalignment_policy", "blocked_prompt", "its SDK's ResponseError"),
     Sign("OpenAI", "content_?policy_?violation", "blocked_prompt", "LiteLLM's source"),
     Sign(
         "Azure",
@@ -67,6 +68,29 @@ ERRORS = (
     Sign("OpenRouter", "^403 .*(key|budget) limit exceeded", "no_credit", "its list of errors"),
     Sign("Any proxy", "^407 ", "proxy", "RFC 9110"),
 )
+
+# An error inside a stream has no status, but a `code` or a `type` in words. Any other is taken to
+# be the server's. They come from OpenAI's SDK and from LiteLLM's source.
+ERROR_STATUSES = {
+    "server_error": 500,
+    "insufficient_quota": 402,
+    "billing_not_active": 402,
+    "billing_hard_limit_reached": 402,
+    "credit_balance_exhausted": 402,
+    "usage_limit_exceeded": 402,
+    "billing_error": 402,
+    "rate_limit_exceeded": 429,
+    "rate_limit_error": 429,
+    "context_length_exceeded": 400,
+    "request_too_large": 413,
+    "invalid_api_key": 401,
+    "authentication_error": 401,
+    "permission_error": 403,
+    "model_not_found": 404,
+    "not_found_error": 404,
+    "data_residency_mismatch": 400,
+    "invalid_request_error": 400,
+}
 
 # Matched against a finish reason as it was sent. LiteLLM reports most of these as `stop`.
 FINISH_REASONS = (

@@ -91,19 +91,72 @@ def _join_chat(events: list[Json]) -> tuple[Json, bool]:
     body: Json = {}
     message: Json = {"role": "assistant", "content": None}
     choice: Json = {"index": 0, "message": message, "finish_reason": None}
-    calls: dict[int, Json] = {}
+    call_pieces: list[Json] = []
+    reasoning_pieces: list[Json] = []
     for event in events:
         body |= _given(event, "choices")
         for piece in event.get("choices") or ():
             choice |= _given(piece, "delta", "message")
             delta = piece.get("delta") or {}
-            _add_delta(message, _given(delta, "tool_calls"))
-            for call in delta.get("tool_calls") or ():
-                _add_delta(calls.setdefault(call.get("index", 0), {}), _given(call, "index"))
-    if calls:
-        message["tool_calls"] = list(calls.values())
+            _add_delta(message, _given(delta, "tool_calls", "reasoning_details"))
+            call_pieces += delta.get("tool_calls") or ()
+            reasoning_pieces += delta.get("reasoning_details") or ()
+    if call_pieces:
+        message["tool_calls"] = _join_tool_calls(call_pieces)
+    if reasoning_pieces:
+        message["reasoning_details"] = _join_reasoning(reasoning_pieces)
     body |= {"object": "chat.completion", "choices": [choice]}
     return body, bool(choice["finish_reason"] or choice.get("error"))
+
+
+def _join_tool_calls(pieces: list[Json]) -> list[Json]:
+    """Some servers give parallel calls one index, or none. Their ids tell them apart."""
+    calls: list[Json] = []
+    by_id: dict[tuple[int, str], Json] = {}
+    latest: dict[int, Json] = {}
+    for piece in pieces:
+        index, id = piece.get("index") or 0, piece.get("id") or ""
+        call = by_id.get((index, id))
+        # A new id alone starts no call, since some servers make one up for each piece.
+        starts_a_call = id and (piece.get("function") or {}).get("name")
+        if call is None and not starts_a_call:
+            call = latest.get(index)
+        if call is None:
+            call = {}
+            calls.append(call)
+        _add_delta(call, _given(piece, "index"))
+        latest[index] = call
+        if id:
+            by_id[index, id] = call
+    return calls
+
+
+def _join_reasoning(pieces: list[Json]) -> list[Json]:
+    """OpenRouter's blocks of reasoning. A signature holds only for a block's whole text."""
+    blocks: list[Json] = []
+    for piece in pieces:
+        if not blocks or not _continues(blocks[-1], piece):
+            blocks.append(dict(piece))
+            continue
+        block = blocks[-1]
+        for key, value in _given(piece).items():
+            if key in ("text", "summary"):
+                block[key] = (block.get(key) or "") + value
+            elif not block.get(key):
+                block[key] = value
+    return blocks
+
+
+def _continues(block: Json, piece: Json) -> bool:
+    # An encrypted block comes whole, and a signature ends a block of text.
+    if piece.get("type") not in ("reasoning.text", "reasoning.summary"):
+        return False
+    if block.get("signature") and piece.get("text"):
+        return False
+    for key in ("type", "index", "id"):
+        if None not in (block.get(key), piece.get(key)) and block[key] != piece[key]:
+            return False
+    return True
 
 
 def _join_responses(events: list[Json]) -> tuple[Json, bool]:

@@ -47,7 +47,7 @@ def test_a_model_needs_only_an_address(ask, fake, model):
 @each_model
 def test_settings_for_reasoning_and_the_probe_without_them(ask, run, fake, model):
     settings = {"reasoning_effort": "high", "allowed_openai_params": ["reasoning_effort"]}
-    if "claude" in model or "gemini" in model:
+    if "claude" in model:
         settings = {"thinking": {"type": "enabled", "budget_tokens": 2048}}
     assert ask(model, max_tokens=4096, **settings).text in ACTIONS
     reply = run(client.probe(served_by(fake, model, max_tokens=4096, **settings), None))

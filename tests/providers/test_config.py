@@ -90,7 +90,13 @@ def test_keys_in_the_environment_are_secrets_unless_short(monkeypatch):
         ("openai/m", "flex", 0.5),
         ("gemini/m", "priority", 1.8),
         ("groq/m", "flex", 1),
+        ("gpt-5.2", "priority", 2),
+        ("gpt-5.5", "priority", 2.5),
+        ("openai/responses/gpt-5.5", "priority", 2.5),
+        ("gpt-6.2-astra", "ultrafast", 3),
+        ("gemini/m", "auto", 1),
     ],
 )
 def test_a_service_tier_scales_the_price(model, tier, factor):
     assert tier_factor(LlmConfig(model=model, service_tier=tier)) == factor
+    assert tier_factor(LlmConfig(model=model, extra_body={"service_tier": tier})) == factor

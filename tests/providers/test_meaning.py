@@ -187,6 +187,23 @@ def test_the_tier_that_answered_sets_the_cost(send, served, factor, price):
     assert bills == [pytest.approx(factor * (100 * 1.75 + 10 * 14) / 1e6)]
 
 
+@pytest.mark.parametrize(
+    ("model", "tier", "factor"),
+    [
+        ("gpt-5.5", "priority", 2.5),
+        ("gpt-4.1", "priority", 1.75),
+        ("gpt-6.2-astra", "ultrafast", 3),
+    ],
+)
+@pytest.mark.parametrize("price", [None, PRICE])
+def test_a_tier_costs_its_models_own_multiple(send, model, tier, factor, price):
+    dollars = []
+    for served in ("default", tier):
+        body = chat(service_tier=served, model=model)
+        dollars += send(model, body, price=price, service_tier=tier)[1]
+    assert dollars[1] == pytest.approx(factor * dollars[0])
+
+
 @pytest.mark.parametrize("model", [OPENAI, "xai/m"])
 @pytest.mark.parametrize(
     "counts",

@@ -1,0 +1,177 @@
+"""A model gets the settings as they were written, or is not called.
+
+LiteLLM drops or replaces some settings without a word, differently for each provider and release.
+So the request itself is checked, just before it leaves.
+"""
+
+import functools
+import importlib
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from gin_eval.providers.routes import Route
+from gin_eval.providers.wire import NotSentError, at
+
+# How the address of a request to a model ends. Others sign in, or fill a cache.
+_MODEL_PATHS = (
+    "/chat/completions",
+    "/responses",
+    "/messages",
+    ":generateContent",
+    ":rawPredict",
+    "/converse",
+    "/invoke",
+    "/chat",
+)
+# The parts of a request that hold the prompt and the reply's shape, and no settings.
+_PROMPT_KEYS = ("messages", "contents", "input", "system", "tools", "response_format")
+# Providers name these in many ways, so each is looked for by its value.
+_NUMBERS = (
+    "temperature",
+    "top_p",
+    "top_k",
+    "seed",
+    "presence_penalty",
+    "frequency_penalty",
+    "max_tokens",
+    "max_completion_tokens",
+    "thinking.budget_tokens",
+)
+# These leave the model's own distribution as it is, so nothing is lost with them.
+_NEUTRAL = {"temperature": 1, "top_p": 1, "presence_penalty": 0, "frequency_penalty": 0}
+_EFFORT_KEYS = ("effort", "reasoning_effort", "thinkingLevel")
+_OLLAMA_OPTIONS = {
+    "temperature": "temperature",
+    "top_p": "top_p",
+    "top_k": "top_k",
+    "seed": "seed",
+    "stop": "stop",
+    "max_tokens": "num_predict",
+    "max_completion_tokens": "num_predict",
+}
+
+
+def corrected(arguments: Mapping[str, Any], route: Route) -> dict[str, Any]:
+    """LiteLLM's arguments, changed where that makes it send what was meant."""
+    result = dict(arguments)
+    # LiteLLM would ask Gemini for `priority`, which costs more. No tier leaves it to Gemini.
+    if route.provider.startswith(("gemini", "vertex_ai")) and result.get("service_tier") == "auto":
+        del result["service_tier"]
+    own_options = at(result, "extra_body.options")
+    if route.provider == "ollama_chat" and isinstance(own_options, dict):
+        # These replace the options that LiteLLM makes, and are not added to them.
+        options = {}
+        for name, option in _OLLAMA_OPTIONS.items():
+            if name in result:
+                options[option] = result[name]
+        result["extra_body"] = result["extra_body"] | {"options": options | own_options}
+    return result
+
+
+def change_in(body: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | None:
+    """How a request's body departs from the settings in `arguments`, if it does."""
+    sent: list[tuple[str, Any]] = []
+    for key, value in body.items():
+        if key not in _PROMPT_KEYS:
+            sent += _fields(key, value)
+    if name := _left_out(sent, arguments):
+        return (
+            f"LiteLLM would not send `{name}` to this model as it is written, so nothing was sent."
+        )
+    effort = arguments.get("reasoning_effort")
+    return _changed_effort(sent, effort) if isinstance(effort, str) else None
+
+
+def _fields(key: str, value: Any) -> list[tuple[str, Any]]:
+    """Every value at any depth, with the key that it stands under."""
+    found = [(key, value)]
+    if isinstance(value, dict):
+        for inner_key, item in value.items():
+            found += _fields(inner_key, item)
+    elif isinstance(value, list):
+        for item in value:
+            found += _fields(key, item)
+    return found
+
+
+def _left_out(sent: list[tuple[str, Any]], arguments: Mapping[str, Any]) -> str | None:
+    numbers = [value for _, value in sent if type(value) in (int, float)]
+    for name in _NUMBERS:
+        number = at(arguments, name)
+        if number is None or number == _NEUTRAL.get(name):
+            continue
+        if number not in numbers:
+            return name
+        numbers.remove(number)  # One value cannot stand for two settings.
+    values = [value for _, value in sent]
+    for _, word in _fields("stop", arguments.get("stop")):
+        if isinstance(word, str) and word not in values:
+            return "stop"
+    keys = [key for key, _ in sent]
+    for key, value in (arguments.get("extra_body") or {}).items():
+        if value is not None and key not in (*keys, *_PROMPT_KEYS):
+            return f"extra_body.{key}"
+    return None
+
+
+def _changed_effort(sent: list[tuple[str, Any]], effort: str) -> str | None:
+    """A budget of tokens may stand for an effort, since some models take nothing else."""
+    start = f"LiteLLM would send `reasoning_effort: {effort}` to this model as"
+    is_sent = effort in ("none", "default")  # Sending nothing can mean either.
+    for key, value in sent:
+        if key in (*_EFFORT_KEYS, "think") and isinstance(value, str) and value.lower() != effort:
+            return f"{start} `{value}`. Write that, or another effort that the model has."
+        if key == "think" and isinstance(value, bool) and (value or effort != "none"):
+            return (
+                f"{start} `think: {json.dumps(value)}`. It has no levels, so set `think` in "
+                "`extra_body` instead."
+            )
+        if any(word in key.lower() for word in ("think", "reason", "effort")):
+            is_sent = True
+    return None if is_sent else "LiteLLM would not send `reasoning_effort` to this model."
+
+
+@dataclass
+class Check:
+    arguments: Mapping[str, Any]
+    refusal: str | None = None
+    """Why the request was not sent."""
+
+
+_current: ContextVar[Check | None] = ContextVar("check", default=None)
+
+
+@contextmanager
+def checking() -> Iterator[Check]:
+    """Holds the requests that are made inside to the `arguments` that the check is given."""
+    check = Check({})
+    token = _current.set(check)
+    try:
+        yield check
+    finally:
+        _current.reset(token)
+
+
+def install() -> None:
+    """Call once, after `wire.install`, so that a refused request is not taken for one sent."""
+    for name in {"httpx", "httpx2"} & sys.modules.keys():
+        httpx = importlib.import_module(name)
+        httpx.AsyncClient.send = _checked(httpx.AsyncClient.send)
+
+
+def _checked(send: Any) -> Any:
+    @functools.wraps(send)
+    async def checked_send(client: Any, request: Any, **options: Any) -> Any:
+        check = _current.get()
+        if check and request.method == "POST" and request.url.path.endswith(_MODEL_PATHS):
+            check.refusal = change_in(json.loads(await request.aread()), check.arguments)
+            if check.refusal:
+                raise NotSentError
+        return await send(client, request, **options)
+
+    return checked_send
