@@ -35,7 +35,8 @@ def _tool_arguments(request: Request, answer: Answer) -> Body | None:
 def _finish_reason(request: Request, answer: Answer) -> str:
     if answer.finish_reason == "stop" and _tool_arguments(request, answer):
         return "tool_calls"
-    return answer.finish_reason
+    # Only OpenAI's chat marks a model's own refusal. Elsewhere it is a reply like any other.
+    return "stop" if answer.finish_reason == "declined" else answer.finish_reason
 
 
 def _given(**fields: object) -> Body:
@@ -53,6 +54,8 @@ def _openai(request: Request, answer: Answer, charge: Charge) -> Body:
         function = {"name": request.tool, "arguments": answer.text}
         calls = [{"id": "call_fake", "type": "function", "function": function}]
         message |= {"content": None, "tool_calls": calls}
+    elif answer.finish_reason == "declined":
+        message |= {"content": None, "refusal": answer.text}
     details = _given(
         prompt_tokens_details=_given(
             cached_tokens=charge.cached, cache_write_tokens=charge.cache_write
@@ -79,7 +82,7 @@ def _openai(request: Request, answer: Answer, charge: Charge) -> Body:
 
 
 def _responses(request: Request, answer: Answer, charge: Charge) -> Body:
-    finished = answer.finish_reason == "stop"
+    finished = answer.finish_reason in ("stop", "declined")
     status = "completed" if finished else "incomplete"
     reason = "max_output_tokens" if answer.finish_reason == "length" else answer.finish_reason
     output: list[Body] = []

@@ -42,7 +42,7 @@ def _openai(request: Request, body: Body) -> Stream:
     for choice in body["choices"]:
         message = choice["message"]
         opening.append(chunk({"role": "assistant", "content": ""}))
-        for field in ("reasoning_content", "content"):
+        for field in ("reasoning_content", "content", "refusal"):
             value = message.get(field) or ""
             pieces = _halves(value) if isinstance(value, str) else [value]
             rest += [chunk({field: piece}) for piece in pieces]

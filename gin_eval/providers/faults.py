@@ -13,7 +13,14 @@ from gin_eval.providers.wire import at
 
 LONGEST_MESSAGE = 300
 _LONGEST_BODY = 20_000
-_TEMPORARY = ("rate_limit", "server", "connection", "blocked_prompt", "reasoning_only")
+_TEMPORARY = (
+    "rate_limit",
+    "server",
+    "connection",
+    "blocked_prompt",
+    "blocked_reply",
+    "reasoning_only",
+)
 
 _ADVICE: dict[Kind, str] = {
     "rate_limit": "Run again later, keep fewer games in flight, or ask for a higher limit.",
@@ -22,6 +29,11 @@ _ADVICE: dict[Kind, str] = {
     "blocked_prompt": (
         "The provider's filter stopped the prompt before the model saw it. That often passes: "
         "run again later, or reach the model through another provider."
+    ),
+    "blocked_reply": (
+        "The provider's filter withheld the reply, which can happen with a harmless prompt. If it "
+        "repeats, reword `prompts` (asking for the reasoning in the reply can set it off), or "
+        "reach the model through another provider."
     ),
     "reasoning_only": (
         "The server puts the whole answer in `reasoning_content`. Correct its reasoning parser or "
@@ -66,6 +78,10 @@ class ProviderError(Exception):
     @property
     def advice(self) -> str:
         return _ADVICE[self.kind]
+
+
+class CutShortError(ProviderError):
+    """The provider ended a reply. What the model had written by then may still hold a move."""
 
 
 def _any_of(*phrases: str) -> re.Pattern[str]:

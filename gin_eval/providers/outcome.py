@@ -9,13 +9,22 @@ from typing import Any, cast, get_args
 from gin_eval.common.secrets import hide
 from gin_eval.providers.billing import Bill, bill_for, charge
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.faults import ProviderError, classify, kind_of, message_in, one_line
+from gin_eval.providers.faults import (
+    CutShortError,
+    ProviderError,
+    classify,
+    kind_of,
+    message_in,
+    one_line,
+)
 from gin_eval.providers.prices import Price
 from gin_eval.providers.reply import Reply
 from gin_eval.providers.signs import (
     ERROR_STATUSES,
     ERRORS,
-    FINISH_REASONS,
+    FILTER_FINISH_REASONS,
+    ORDINARY_ENDS,
+    OWN_FINISH_REASONS,
     Ending,
     Kind,
     meaning_of,
@@ -46,7 +55,6 @@ _REASONING_PATHS = (
     "choices.0.message.reasoning",
     "message.thinking",  # Ollama
 )
-_ORDINARY_ENDS = {"stop", "end_turn", "completed", "complete"}
 
 Diagnosis = ProviderError | Ending | None
 """Whose doing a response is: the provider's, the model's, or None for an ordinary reply."""
@@ -91,6 +99,10 @@ def _outcome(
         diagnosis = diagnose_success(
             body, headers, secrets, has_text=bool(text), output_tokens=bill.tokens.output
         )
+    fault_if_unplayable = None
+    if isinstance(diagnosis, CutShortError) and isinstance(text, str) and text.strip():
+        # With this finish reason the text is read as unfinished.
+        fault_if_unplayable, diagnosis = diagnosis, "content_filter"
     if isinstance(diagnosis, ProviderError):
         return diagnosis
     if not (diagnosis or finish_reason):
@@ -105,6 +117,7 @@ def _outcome(
         price=price.changed() if price else None,
         cost_usd=bill.usd,
         whole=_whole_message(response, body, text, secrets),
+        fault_if_unplayable=fault_if_unplayable,
     )
 
 
@@ -128,6 +141,8 @@ def _answer(response: Any, body: dict[str, Any]) -> tuple[Any, str | None]:
         choice = response.choices[0]
         calls = [call.function.arguments or "" for call in choice.message.tool_calls or ()]
         content, finish_reason = choice.message.content, choice.finish_reason
+        if finish_reason == "content_filter" and not (content or calls):
+            content, calls = _geminis_parts(body)
     elif isinstance(message := at(body, "choices.0.message"), dict):
         # LiteLLM rejects some replies that are paid for and plain to read.
         calls = [at(call, "function.arguments") for call in _listed(message.get("tool_calls"))]
@@ -141,6 +156,17 @@ def _answer(response: Any, body: dict[str, Any]) -> tuple[Any, str | None]:
     if isinstance(content, list):
         content = "".join(map(_text_of_part, content))
     return content, finish_reason
+
+
+def _geminis_parts(body: dict[str, Any]) -> tuple[str | None, list[str]]:
+    """The text and the calls' arguments. LiteLLM drops those that came before a filter's stop."""
+    text, calls = "", []
+    for part in _listed(at(body, "candidates.0.content.parts")):
+        if arguments := at(part, "functionCall.args"):
+            calls.append(json.dumps(arguments))
+        elif isinstance(at(part, "text"), str) and not part.get("thought"):
+            text += part["text"]
+    return text or None, calls
 
 
 def _listed(value: Any) -> list[Any]:
@@ -196,7 +222,7 @@ def diagnose_success(
 ) -> Diagnosis:
     """An HTTP 200 can hold a fault too."""
     reasons = finish_reasons_in(body)
-    meanings = [meaning_of(reason, FINISH_REASONS) for reason in reasons]
+    meanings = [OWN_FINISH_REASONS.get(reason.lower()) for reason in reasons]
     if "malformed_function_call" in meanings:
         return "malformed_function_call"
     if error := body.get("error") or at(body, "choices.0.error"):
@@ -207,12 +233,14 @@ def diagnose_success(
         return _fault("blocked_prompt", "A guardrail blocked the prompt.", secrets)
     if any(at(body, path) for path in _REFUSAL_PATHS):
         return "content_filter"
-    if "server" in meanings or not (has_text or reasons):
+    if any(reason.lower() not in OWN_FINISH_REASONS for reason in reasons):
+        return _cut_short(body, secrets)
+    if not (has_text or reasons):
         return unfinished(body, secrets)
     for meaning in meanings:
         if meaning:
-            return cast(Ending, meaning)
-    if has_text or reasons[-1].lower() not in _ORDINARY_ENDS:
+            return meaning
+    if has_text or reasons[-1].lower() not in ORDINARY_ENDS:
         return None
     if any(str(at(body, path) or "").strip() for path in _REASONING_PATHS):
         return _fault("reasoning_only", "The reply has reasoning, but no content.", secrets)
@@ -222,12 +250,22 @@ def diagnose_success(
 
 
 def finish_reasons_in(body: Mapping[str, Any]) -> list[str]:
-    reasons = []
+    reasons: list[str] = []
     for path in _FINISH_REASON_PATHS:
         said = at(body, path)
-        if said:
+        # The Responses API's `incomplete` adds nothing to the reason that comes with it.
+        if said and not (said == "incomplete" and reasons):
             reasons.append(str(said))
     return reasons
+
+
+def _cut_short(body: Mapping[str, Any], secrets: Iterable[str]) -> CutShortError:
+    said = ", ".join(dict.fromkeys(finish_reasons_in(body)))
+    kind: Kind = "blocked_reply" if FILTER_FINISH_REASONS.search(said) else "server"
+    if category := at(body, "stop_details.category"):  # Anthropic
+        said += f"; category: {category}"
+    message = f"The provider ended the reply (finish reason: {said})."
+    return CutShortError(kind, one_line(message, secrets))
 
 
 def unfinished(body: Mapping[str, Any], secrets: Iterable[str]) -> ProviderError:

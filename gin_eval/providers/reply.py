@@ -12,7 +12,10 @@ class Reply:
     text: str | None
     """Always encodable as UTF-8, and free of known secrets."""
     finish_reason: str | None
-    """`stop`, `length`, `content_filter` for any refusal, or `malformed_function_call`."""
+    """`stop`, `length`, `malformed_function_call` or `content_filter`.
+
+    The last is for a refusal, and for any reply that the provider cut short.
+    """
     tokens: Tokens
     model: str | None
     """As the provider reported it, which may differ from the name asked for."""

@@ -8,6 +8,7 @@ Kind = Literal[
     "server",
     "connection",
     "blocked_prompt",
+    "blocked_reply",
     "reasoning_only",
     "bad_key",
     "proxy",
@@ -40,10 +41,11 @@ def meaning_of(text: str, signs: tuple[Sign, ...]) -> Kind | Ending | None:
 
 # Matched against an error's status and body, as in `402 {"error": ...}`.
 ERRORS = (
-    # The model wrote something, and the provider would not pass it on.
+    # The model wrote something that the provider could not pass on.
     Sign("Groq", r"^400 .*\bfailed_generation\b", "malformed_function_call", "its tool-use guide"),
     Sign("OpenAI", "max_tokens or model output limit was reached", "length", "users' reports"),
-    Sign("Anthropic", "Output blocked by content filtering", "content_filter", "users' reports"),
+    # The provider's filter withheld the reply.
+    Sign("Anthropic", "Output blocked by content filtering", "blocked_reply", "users' reports"),
     # The model never saw the prompt.
     Sign("OpenAI", "invalid_prompt|violating our usage policy", "blocked_prompt", "codex #39745"),
     Sign("OpenAI", "bio_policy|misalignment_policy", "blocked_prompt", "its SDK's ResponseError"),
@@ -92,19 +94,30 @@ ERROR_STATUSES = {
     "invalid_request_error": 400,
 }
 
-# Matched against a finish reason as it was sent. LiteLLM reports most of these as `stop`.
-FINISH_REASONS = (
-    Sign(
-        "Gemini",
-        "MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL",
-        "malformed_function_call",
-        "its FinishReason",
-    ),
-    Sign("Gemini", "^(OTHER|MALFORMED_RESPONSE|.*_UNSPECIFIED)$", "server", "its FinishReason"),
-    Sign("OpenAI Responses", "^max_output_tokens$", "length", "its SDK's IncompleteDetails"),
-    Sign("OpenAI Responses", "^content_filter$", "content_filter", "its SDK's IncompleteDetails"),
-    Sign("OpenAI Responses", "^(failed|cancelled)$", "server", "its SDK's ResponseStatus"),
-    Sign("OpenRouter, Zhipu", "^(network_)?error$", "server", "LiteLLM's source"),
-    Sign("DeepSeek", "^insufficient_system_resource$", "server", "its API reference"),
-    Sign("vLLM", "^abort$", "server", "its FinishReason"),
+# The finish reasons that are the model's own, in lower case, as providers send them. Under any
+# other the provider ended the reply, though LiteLLM reports most of those as `stop`.
+ORDINARY_ENDS = frozenset({"stop", "end_turn", "completed", "complete"})
+OWN_FINISH_REASONS: dict[str, Ending | None] = {
+    **dict.fromkeys(ORDINARY_ENDS),
+    "stop_sequence": None,
+    "eos": None,
+    "eos_token": None,
+    "tool_calls": None,
+    "tool_call": None,
+    "tool_use": None,
+    "function_call": None,
+    "length": "length",
+    "max_tokens": "length",
+    "max_output_tokens": "length",
+    "model_length": "length",
+    "model_context_window_exceeded": "length",
+    "malformed_function_call": "malformed_function_call",
+    "unexpected_tool_call": "malformed_function_call",
+    "too_many_tool_calls": "malformed_function_call",
+}
+
+# Of the others, those that name a filter. This decides only the advice.
+FILTER_FINISH_REASONS = re.compile(
+    "refusal|content_filter|safety|recitation|blocklist|prohibited|spii|sensitive|guardrail|toxic",
+    re.IGNORECASE,
 )

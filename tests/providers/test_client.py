@@ -94,24 +94,13 @@ def test_a_provider_gets_its_own_key_and_no_other(ask, fake, monkeypatch, model)
 @each_format
 @pytest.mark.parametrize("reason", ["length", "content_filter"])
 def test_finish_reasons(ask, model, reason):
-    assert ask(model, Answer(finish_reason=reason)).finish_reason == reason
+    assert ask(model, Answer("So", reason)).finish_reason == reason
 
 
 @each_format
 def test_an_empty_reply_is_the_models_own(ask, model):
     reply = ask(model, Answer("", reasoning_tokens=5))
     assert (reply.text or "", reply.finish_reason) == ("", "stop")
-
-
-@pytest.mark.parametrize(
-    ("model", "answer"),
-    [
-        ("gpt-5.2", Answer(body=openai_body({"content": None, "refusal": "No."}))),
-        ("claude-opus-4-6", Answer("Output blocked by content filtering policy", status=400)),
-    ],
-)
-def test_other_refusals(ask, model, answer):
-    assert ask(model, answer).finish_reason == "content_filter"
 
 
 def test_the_token_cap_as_an_error_is_a_reply(ask):
@@ -132,7 +121,7 @@ def test_the_token_cap_as_an_error_is_a_reply(ask):
         (Answer(body={}), "server"),
         (Answer(body={"choices": [], "candidates": [], "content": []}), "server"),
         (Answer(body="<html>Welcome</html>"), "server"),
-        (Answer("half", finish_reason="error"), "server"),
+        (Answer("", finish_reason="error"), "server"),
         (Answer(body={"error": {"code": 429, "message": "Slow down"}}), "rate_limit"),
     ],
 )

@@ -81,7 +81,7 @@ def send(run, fake):
         (RESPONSES, only_reasoning(status="completed"), "server", 120),
         (OPENAI, chat(choices=[]), "server", 120),
         (ROUTER, chat("", usage=NO_OUTPUT), "server", 100),
-        (ROUTER, chat("half", choice={"native_finish_reason": "network_error"}), "server", 120),
+        (ROUTER, chat("", choice={"native_finish_reason": "network_error"}), "server", 120),
         (ROUTER, chat("half", choice={"error": {"code": 502, "message": "x"}}), "server", 120),
         (OPENAI, chat("half", choice={"error": {"code": 429, "message": "x"}}), "rate_limit", 120),
         (OPENAI, chat(None, message={"reasoning_content": PAPER}), "reasoning_only", 120),
