@@ -31,6 +31,7 @@ EDITS = {
     "action": {"move": "paper"},
     "failure": "timeout",
     "message": "edited",
+    "reader": 1,
     "latency_ms": 1,
     "charged_ms": 1,
     "price": {"input_per_million": 9},
@@ -127,6 +128,28 @@ def test_only_a_whole_reading_parses_the_traffic(cassette):
     assert read_cassette(cassette) == RECORDING
     with pytest.raises(RecordingError, match="not JSON"):
         read_cassette(cassette, whole=True)
+
+
+def test_a_journal_of_version_2_goes_on_in_version_3(tmp_path):
+    path, old = tmp_path / "game.journal", a_call()
+    lines = [
+        {"format_version": 2, "identity": identity()},
+        {"call": old.model_dump(mode="json", exclude={"reader"}), "interactions": [{"n": 1}]},
+    ]
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines) + '{"call": {"torn')
+    new = old.model_copy(update={"reader": 2})
+    new = new.model_copy(update={"checksum": new.expected_checksum()})
+    journal = Journal(path, identity())
+    journal.append(new, [{"n": 2}])
+    expected = Recording(format_version=3, identity=identity(), calls=[old, new])
+    assert read_journal(path)[0] == expected
+    cassette = tmp_path / "game.json.gz"
+    journal.seal(cassette)
+    assert read_cassette(cassette) == expected
+    assert list(read_interactions(cassette)) == [{"n": 1}, {"n": 2}]
+    edit_cassette(cassette, lambda metadata: metadata["calls"][1].pop("reader"))
+    with pytest.raises(RecordingError, match="call 2 was changed"):
+        read_cassette(cassette)
 
 
 def test_a_journal_is_sealed_and_read_without_holding_its_traffic(tmp_path):

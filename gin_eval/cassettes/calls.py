@@ -10,7 +10,7 @@ from gin_eval.common.naming import digest, digest_of_messages
 from gin_eval.games.protocol import Action
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.reply import Shape
-from gin_eval.results.records import Tokens
+from gin_eval.results.records import FIRST_READER, Tokens
 
 Message = dict[str, Any]
 """In OpenAI's form. Only an agent sends more than a `role` and a text as its `content`."""
@@ -22,6 +22,8 @@ class Reading(NamedTuple):
     action: Action | None = None
     failure: str | None = None
     message: str | None = None
+    reader: int | None = None
+    """The version of the reader of moves, if that is what read it."""
 
 
 TIMED_OUT = Reading(failure="timeout", message="No reply arrived within the time limit.")
@@ -73,6 +75,8 @@ class Call(BaseModel, frozen=True):
     action: Action | None = None
     failure: str | None = None
     message: str | None = None
+    reader: int | None = None
+    """The version of the reader of moves. Version 1 left no stamp."""
     latency_ms: int
     charged_ms: int
     """The part of the latency that counts against the player's time."""
@@ -100,7 +104,8 @@ class Call(BaseModel, frozen=True):
         """Covers every field, so that no edit passes for what the provider said or charged.
 
         `request_hash` stands for `sent`, which a journal shortens and replay compares anyway.
-        The list is part of format version 2: to add to it is to make a new version.
+        The list is part of format version 3: to add to it is to make a new version. For a call
+        with no `reader`, it is also version 2's.
         """
         tokens = self.tokens
         return digest(
@@ -112,6 +117,7 @@ class Call(BaseModel, frozen=True):
                 [self.price, self.cost_usd],
                 [self.model, self.fingerprint, self.fake, self.litellm],
                 *([] if self.details is None else [self.details]),
+                *([] if self.reader is None else [self.reader]),
             ]
         )
 
@@ -120,6 +126,17 @@ class Call(BaseModel, frozen=True):
         if format_version == 1:
             return digest([self.text, self.action, self.failure, self.charged_ms])
         return self.expected_checksum()
+
+
+def reader_versions(calls: Iterable[Call]) -> list[int]:
+    """The versions of the reader that read the replies of a model or an agent."""
+    versions = set()
+    for call in calls:
+        if call.reader is not None:
+            versions.add(call.reader)
+        elif call.text is not None and not call.is_inner:
+            versions.add(FIRST_READER)
+    return sorted(versions)
 
 
 def replies_digest(calls: Iterable[Call]) -> str:

@@ -17,7 +17,7 @@ from gin_eval.common.errors import RecordingError, check_format
 from gin_eval.common.files import writing_atomically
 from gin_eval.common.naming import digest
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _VCRPY_FORMAT_VERSION = 1
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _ANNEX_POINTER = b"/annex/objects/"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from threading import Lock
@@ -20,7 +21,7 @@ from gin_eval.cassettes.format import (
     write_in_pieces,
 )
 from gin_eval.common.errors import check_format
-from gin_eval.common.files import naming_the_file, write_atomically
+from gin_eval.common.files import naming_the_file, write_atomically, writing_atomically
 
 
 def read_journal(path: Path) -> tuple[Recording, Iterator[Interaction]]:
@@ -85,7 +86,7 @@ class Journal:
         if os.path.lexists(path):  # A dangling link stands for replies that were paid for.
             self.recording = read_journal(path)[0]
             self._end = _length_of_whole_lines(path)
-        # A game ends in the format that it began in, so that one rule holds for all its calls.
+        # One rule for checksums holds for all of a game's calls, so version 1 ends as version 1.
         self._version = self.recording.format_version
         self._channels = {call.channel for call in self.recording.calls if not call.is_inner}
 
@@ -98,6 +99,8 @@ class Journal:
     def append(self, call: Call, interactions: list[Interaction]) -> None:
         """Returns once the call is on disk."""
         with self._writing:
+            if self._version == 2:
+                self._upgrade()
             if call.channel in self._channels and not call.is_inner:
                 call = call.model_copy(update={"sent": call.sent[-1:]})
             if self._version != FORMAT_VERSION:
@@ -126,6 +129,17 @@ class Journal:
             self._path.unlink()
         else:
             write_cassette(cassette, self.recording, [])
+
+    def _upgrade(self) -> None:
+        """Version 2 has no place for a reader's stamp, but its calls are sound in version 3."""
+        header = _line({"format_version": FORMAT_VERSION, "identity": self.recording.identity})
+        with writing_atomically(self._path, durable=True) as new, self._path.open("rb") as old:
+            old.readline()
+            new.write(header)
+            shutil.copyfileobj(old, new)
+        self._end = _length_of_whole_lines(self._path)
+        self._version = FORMAT_VERSION
+        self.recording = self.recording.model_copy(update={"format_version": FORMAT_VERSION})
 
     def _header(self) -> bytes:
         return _line({"format_version": self._version, "identity": self._identity})

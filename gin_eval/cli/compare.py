@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -29,6 +30,7 @@ from gin_eval.stats.comparison import (
     settings_of,
 )
 from gin_eval.stats.evidence import MeasuredShare
+from gin_eval.stats.warnings import mixed_readers
 
 Source = Annotated[
     str,
@@ -175,6 +177,8 @@ def _in_positions(
         models.append({model for answer in answers for model in answer.reported_models})
     if models[0] != models[1]:
         yield f"  {OTHER_MODEL}"
+    for warning in mixed_readers(chain.from_iterable(change.twins)):
+        yield f"  Warning: {warning}"
 
 
 def _changed_settings(twins: Sequence[Twin] | Sequence[tuple[Answer, Answer]]) -> Iterator[str]:
@@ -199,6 +203,8 @@ def _details(change: Change, p_value: float, runs: tuple[str, str]) -> Iterator[
     yield from _changed_settings(twins)
     if _models(sides[0]) != _models(sides[1]):
         yield OTHER_MODEL
+    for warning in mixed_readers(part.seat for part in chain.from_iterable(twins)):
+        yield f"Warning: {warning}"
     rivals = []
     for old, new in twins:
         # Only a bot with the same settings is sure to have played the same way in both runs.

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from gin_eval.cassettes.calls import Call, replies_digest
+from gin_eval.cassettes.calls import Call, reader_versions, replies_digest
 from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest
 from gin_eval.engine.claims import reason_keys, reason_tallies, seat_judge
@@ -125,6 +125,7 @@ def _seat_record(played: PlayedGame, seat: int) -> SeatRecord:
         fake=any(call.fake for call in calls),
         reported_models=_distinct(call.model for call in calls),
         fingerprints=_distinct(call.fingerprint for call in calls),
+        readers=[] if spec.is_person else reader_versions(calls),
         decisions=sum(len(move.view.legal_actions) > 1 for move in moves),
         given_up=sum(move.decision.given_up for move in moves),
         calls=len(calls),

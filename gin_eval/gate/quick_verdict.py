@@ -15,6 +15,7 @@ from gin_eval.positions.sets import BLOCK_SIZE, block, skills_of
 from gin_eval.results.gate import GateResult, GateSettings, Verdict, WorseAnswer
 from gin_eval.results.positions import Answer, SkillChange
 from gin_eval.stats.positions import skill_grades
+from gin_eval.stats.warnings import mixed_readers
 
 _WORST_SHOWN = 5
 # A share of games follows the loss in a straight line only near an even match.
@@ -72,7 +73,7 @@ class GateAnswers:
             pairs_used=0,
             positions_used=test.positions,
             summary=summary,
-            warnings=[*self.warnings, *self._changed_models()],
+            warnings=[*self.warnings, *self._changed_models(), *mixed_readers(answers)],
             game=self._table.game_name,
             settings=settings.model_copy(update={"margin_points": self._margin}),
             fake=any(answer.fake for answer in answers),

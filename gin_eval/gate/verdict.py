@@ -11,6 +11,7 @@ from gin_eval.gate import checks
 from gin_eval.gate.sequential import SequentialTest
 from gin_eval.results.gate import GateResult, GateSettings, Verdict
 from gin_eval.results.records import GameRecord, SeatRecord
+from gin_eval.stats.warnings import mixed_readers
 
 Pair = Sequence[GameRecord]
 
@@ -215,6 +216,10 @@ class GateGames:
         for name in sorted(names):
             now, before = _seats(name, self.records), _seats(name, self._earlier)
             yield from checks.changed_model(name, now, before)
+        seats: list[SeatRecord] = []
+        for record in self.records + self._earlier:
+            seats += record.seats
+        yield from mixed_readers(seats)
         if self._repeats:
             seeds = counted(self._repeats, "seed")
             yield f"{seeds} repeated an earlier one move for move, and added nothing."

@@ -14,7 +14,7 @@ from gin_eval.players.conversation import Conversation
 from gin_eval.players.explanations import NOTE_TOKENS, REQUEST_TOKENS, read_reason, split_note
 from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
-from gin_eval.players.replies import read_reply
+from gin_eval.players.replies import READER_VERSION, read_reply
 from gin_eval.players.schema import reply_schema
 from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.endpoint import Endpoint, Limits
@@ -148,5 +148,5 @@ def _read_beside_note(
     """The reader never sees the note, so no move that the note mentions can be played."""
     rest = split_note(text or "").rest
     if rest is None and finish_reason not in ("length", "content_filter"):
-        return _BROKEN_NOTE
+        return _BROKEN_NOTE._replace(reader=READER_VERSION)
     return read_reply(game, view, rest, finish_reason)

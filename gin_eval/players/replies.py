@@ -1,10 +1,8 @@
-"""Reading a model's reply, by one rule.
+"""Reading a model's reply, by its shape.
 
-A move that the model rejected is never played, and a final answer that any reader would
-understand is. Where it is unclear, the model is asked again.
-
-So hidden reasoning is dropped, and each action that is left is judged by the words around it. The
-last one that was chosen is played, unless the reply goes on to withdraw it or to favour another.
+The action that ends a reply is the move, if it is a line or a sentence of its own or follows an
+allowed label. So is a reply's only action, if it comes first and the rest only explains it.
+For anything else the model is asked again, since a wrong move is worse than another call.
 """
 
 import json
@@ -17,10 +15,12 @@ from typing import Any, NamedTuple
 
 from gin_eval.cassettes.calls import Reading
 from gin_eval.games.protocol import Action, Game, UnreadableActionError, View
-from gin_eval.players import stance
+from gin_eval.players import layout
 from gin_eval.players.loose_json import DECODER, OBJECT_START, written_objects
-from gin_eval.players.stance import CHOSEN, Stance
+from gin_eval.players.remarks import only_explains
 
+READER_VERSION = 2
+"""Stamped on each reading. Raise it with any change that reads some reply differently."""
 MAX_CHARACTERS = 1_000_000
 MAX_OBJECTS = 5_000
 _DEEPEST_WRAPPER = 8
@@ -45,6 +45,10 @@ _END_OF_TURN = re.compile(
 )
 _SPECIAL_TOKEN = re.compile(r"<[|\uff5c][^<>\s]{1,40}>(?:assistant\b)?")
 _ANSWER_KEY = re.compile(r"(?:final|my|best|chosen|selected)?(?:action|answer|move|choice)|final")
+_WRAPPER_KEY = re.compile(
+    r"arguments|args|parameters|input|function|functioncall|toolcalls?|play|decision|response"
+    r"|reply|result|output|json"
+)
 _LONGEST_PHRASE = 80
 
 _EMPTY = Reading(None, "empty", "Your reply was empty.")
@@ -62,12 +66,15 @@ _CUT_OFF = {
 class _Mention(NamedTuple):
     action: Action | None
     """None for an attempt at an action that cannot be read."""
-    stance: Stance
     before: str
     after: str
 
 
 def read_reply(game: Game[Any], view: View, text: str | None, finish_reason: str | None) -> Reading:
+    return _read(game, view, text, finish_reason)._replace(reader=READER_VERSION)
+
+
+def _read(game: Game[Any], view: View, text: str | None, finish_reason: str | None) -> Reading:
     if finish_reason == "malformed_function_call":
         return _MALFORMED
     text = text or ""
@@ -111,76 +118,56 @@ class _Reader:
 
     def read(self, text: str) -> Reading:
         mentions = self._mentions(text)
-        ending = mentions[-1].after if mentions else stance.plain(text)
-        if action := self._named(stance.answer_in_words(ending) or ""):
+        ending = mentions[-1].after if mentions else layout.plain(text)
+        action = (
+            self._named(layout.answer_in_words(ending))
+            or _closing_action(mentions)
+            or self._opening_action(mentions)
+        )
+        if action:
             return Reading(action)
-        return self._choice(mentions)
-
-    def read_unfinished(self, text: str) -> Reading | None:
-        """It counts if it opens with its action or calls it final, and then only explains it."""
-        mentions = self._mentions(text)
-        finals = [index for index, each in enumerate(mentions) if each.stance is Stance.FINAL]
-        if not mentions or (not finals and stance.has_words(mentions[0].before)):
-            return None
-        mentions = mentions[finals[-1] :] if finals else mentions
-        for each in mentions:
-            if each.action not in (mentions[0].action, None) or stance.wavers(each.after):
-                return None
-        reading = self._choice(mentions)
-        return reading if reading.action else None
-
-    def _choice(self, mentions: list[_Mention]) -> Reading:
-        held: _Mention | None = None
-        contested = False
-        for mention in mentions:
-            agrees = held is not None and mention.action == held.action
-            if mention.stance in CHOSEN:
-                if held is None or held.action is None or _overrules(mention, held):
-                    held, contested = mention, False
-                elif not agrees:
-                    contested = True
-            elif agrees and mention.stance is Stance.REJECTED:
-                held = None
-            elif not agrees and mention.stance is Stance.UNCLEAR:
-                contested = True
-            if held and self._withdraws(mention, held):
-                held = None
-        if held and held.action and not contested:
-            return Reading(held.action)
         return _AMBIGUOUS if mentions and mentions[-1].action else _MALFORMED
 
-    def _withdraws(self, mention: _Mention, held: _Mention) -> bool:
-        """Whether the prose after `mention` goes back on the choice that is held."""
-        if not stance.has_words(mention.after):
-            return False
-        # After another action, "no, that loses" is about that one.
-        if mention.action == held.action and stance.takes_back(mention.after):
-            return True
-        chosen = map(self._first_named, stance.phrases_chosen(mention.after))
-        refused = map(self._first_named, stance.phrases_refused(mention.after))
-        return any(action not in (None, held.action) for action in chosen) or held.action in refused
+    def read_unfinished(self, text: str) -> Reading | None:
+        """Where it stops is not where it would have ended, so only its opening can count."""
+        action = self._opening_action(self._mentions(text))
+        return Reading(action) if action else None
+
+    def _opening_action(self, mentions: list[_Mention]) -> Action | None:
+        if not mentions or not layout.starts_the_reply(mentions[0].before):
+            return None
+        action = mentions[0].action
+        for mention in mentions:
+            if mention.action != action or not layout.ends_a_sentence(mention.after):
+                return None
+
+        def names_another_move(phrase: str) -> bool:
+            return self._named(phrase) not in (None, action)
+
+        remark = "\n".join(mention.after for mention in mentions).strip()
+        if remark and not only_explains(remark, self._game_words(), names_another_move):
+            return None
+        return action
+
+    def _game_words(self) -> set[str]:
+        return set(" ".join(self._described).split())
 
     def _mentions(self, text: str) -> list[_Mention]:
+        """Each action with the prose on either side. An object that holds none is prose too."""
         actions: list[Action | None] = []
-        prose, position = [""], 0
+        prose, position = [], 0
         for start, end, fields in written_objects(text):
-            prose[-1] += stance.plain(text[position:start])
-            position = end
             for action in [None] if fields is None else self._actions_in(fields):
                 actions.append(action)
-                prose.append("")
-        prose[-1] += stance.plain(text[position:])
-        mentions: list[_Mention] = []
-        for index, action in enumerate(actions[:MAX_OBJECTS]):
-            before, after = prose[index : index + 2]
-            # What follows the brace of a broken object is its own inside.
-            tail = after if action else ""
-            is_last = index == len(actions) - 1
-            taken = stance.stance_of(before, tail, is_first=index == 0, is_last=is_last)
-            if mentions and taken is Stance.GIVEN and _continues_a_list(mentions[-1], before):
-                taken = Stance.UNCLEAR
-            mentions.append(_Mention(action, taken, before, after))
-        return mentions if len(actions) <= MAX_OBJECTS else []
+                prose.append(layout.plain(text[position:start]))
+                position = end
+        prose.append(layout.plain(text[position:]))
+        if len(actions) > MAX_OBJECTS:
+            return []
+        mentions = []
+        for index, action in enumerate(actions):
+            mentions.append(_Mention(action, prose[index], prose[index + 1]))
+        return mentions
 
     def _actions_in(self, value: Any, depth: int = 0) -> list[Action | None]:
         """The action that a JSON value is, or those that it wraps. None is a failed attempt."""
@@ -202,20 +189,18 @@ class _Reader:
         return [own, *self._wrapped(finals, depth)]
 
     def _wrapped(self, fields: dict[str, Any], depth: int) -> list[Action | None]:
-        """Keys are read as labels, so that an action under "rejected" is not played."""
+        """Only listed keys are opened, so that an action under "rejected" is not played."""
         answers: list[Action | None] = []
         others: list[Action | None] = []
         for key, value in fields.items():
             found = self._actions_in(value, depth + 1)
-            if _ANSWER_KEY.fullmatch(re.sub(r"[\s_-]", "", key.lower())):
+            label = re.sub(r"[\s_-]", "", key.lower())
+            if _ANSWER_KEY.fullmatch(label):
                 named = self._named(value) if isinstance(value, str) else None
                 answers += [named] if named else found
-            elif found and stance.labels_a_choice(key):
+            elif _WRAPPER_KEY.fullmatch(label):
                 others += found
         return answers or others
-
-    def _first_named(self, phrases: list[str]) -> Action | None:
-        return next(filter(None, map(self._named, dict.fromkeys(phrases))), None)
 
     def _action_named(self, phrase: str) -> Action | None:
         """The legal action that a few words name, and nothing else."""
@@ -234,23 +219,19 @@ class _Reader:
         }
 
 
-def _overrules(later: _Mention, earlier: _Mention) -> bool:
-    """Two actions that are merely given may be a list, so replacing one takes words."""
-    if later.stance is Stance.DECLARED:
-        return earlier.stance is not Stance.FINAL
-    return later.stance is Stance.FINAL
-
-
-def _continues_a_list(previous: _Mention, between: str) -> bool:
-    """Whether an action is one more item after one that was not chosen, as under "My options:"."""
-    if previous.action is None or previous.stance in CHOSEN or between.startswith("~~"):
-        return False
-    starts_its_line = not stance.has_words(previous.before.rpartition("\n")[2])
-    if not stance.has_words(between):
-        return starts_its_line or not (stance.ends_a_sentence(between) or "\n" in between)
-    is_described = previous.stance is not Stance.REJECTED and "\n" in between
-    is_label = between.rstrip().endswith(":")
-    return starts_its_line and is_described and not (is_label or stance.ends_a_sentence(between))
+def _closing_action(mentions: list[_Mention]) -> Action | None:
+    if not mentions or not layout.ends_the_reply(mentions[-1].after):
+        return None
+    last = mentions[-1]
+    # Different actions with no word between them are a list, such as the legal actions echoed.
+    for mention in reversed(mentions[:-1]):
+        if layout.has_words(mention.after) or mention.after.startswith("~~"):  # Struck out.
+            break
+        if mention.action != last.action:
+            return None
+    # An earlier action is part of the sentence that it stands in.
+    before = last.before if len(mentions) == 1 else "{action}" + last.before
+    return last.action if layout.starts_a_sentence(before) else None
 
 
 # What a judge is sent, and what is read from its reply, come from the two functions below.

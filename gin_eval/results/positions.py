@@ -78,6 +78,8 @@ class Answer(Grade, frozen=True):
     latency_ms: int = 0
     """Summed over the calls."""
     reported_models: list[str] = []
+    readers: list[int] | None = None
+    """The versions of the reader that read its replies. None in a record that predates this."""
     played_at: str | None = None
     """The time of the first reply, in ISO 8601 and UTC. None for a bot."""
     finished_at: str | None = None

@@ -15,6 +15,8 @@ from gin_eval.games.registry import game_type
 
 FORMAT_VERSION = 1
 DEFAULT_HISTORY_LEVEL = "last3"
+FIRST_READER = 1
+"""The version of the reader behind calls and records that name none."""
 
 
 class Conditions(BaseModel, frozen=True):
@@ -98,6 +100,8 @@ class SeatRecord(PlayerKind, BaseModel, frozen=True):
     """The fake provider answered for this player."""
     reported_models: list[str] = []
     fingerprints: list[str] = []
+    readers: list[int] | None = None
+    """The versions of the reader that read its replies. None in a record that predates this."""
     decisions: int = 0
     """Those with more than one legal action."""
     given_up: int = 0

@@ -1,14 +1,15 @@
-"""Warnings that the records give cause for: which model played, and whether time decided."""
+"""Warnings that the records give cause for: the model, the reader and the time limits."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from gin_eval.common.naming import visible
 from gin_eval.common.phrases import counted, labelled
 from gin_eval.results.positions import Answer
-from gin_eval.results.records import GameRecord, SeatRecord
+from gin_eval.results.records import FIRST_READER, GameRecord, SeatRecord
 
 # What providers add to a name without meaning another model.
 _DECORATIONS = re.compile(
@@ -45,7 +46,24 @@ def record_warnings(records: Iterable[GameRecord], answers: Iterable[Answer] = (
         for check in (_changed_model, _other_model, _late_in_games, _late_in_positions):
             if warning := check(player, parts):
                 warnings.append(warning)
-    return warnings
+    return warnings + mixed_readers(chain.from_iterable(parts_by_player.values()))
+
+
+def mixed_readers(parts: Iterable[SeatRecord | Answer]) -> list[str]:
+    """A warning, if the replies that are compared were not all read by the same rule."""
+    versions: set[int] = set()
+    for part in parts:
+        if part.readers is not None:
+            versions.update(part.readers)
+        elif part.calls and not (isinstance(part, SeatRecord) and part.is_person):
+            versions.add(FIRST_READER)
+    if len(versions) < 2:
+        return []
+    return [
+        f"These results mix replies read by versions {' and '.join(map(str, sorted(versions)))} "
+        "of gin-eval's reader, which differ on some replies that hold prose. To compare like "
+        "with like, record the older ones afresh, under a new `revision` or --gin-run name."
+    ]
 
 
 def _changed_model(player: str, parts: Parts) -> str | None:

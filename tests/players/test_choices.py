@@ -1,7 +1,7 @@
-"""A rejected move is never played, and a clear final answer is.
+"""A reply is read by its shape: a clear answer is played, and anything else is asked again.
 
-In each form, <R> is the move that is rejected and <P> the one that is chosen. <r> and <p> are
-the same moves in words.
+In each form, <R> is a move that is not chosen and <P> the one that is. <r> and <p> are the same
+moves in words. The forms are model-written and model-labelled.
 """
 
 import json
@@ -73,43 +73,77 @@ OPENINGS = [
 ]
 ANSWERS = [
     "<P>",
+    "<P>.",
+    "`<P>`",
     "```json\n<P>\n```",
+    "```\n<P>\n```",
     "**<P>**",
+    "---\n\n<P>",
     "Final answer: <P>",
+    "**Final answer:** <P>",
+    "**Final Answer**: `<P>`.",
+    "**Action:**\n```json\n<P>\n```",
     "### Final Answer\n<P>",
+    "My move: <P>",
+    "Here is my move: <P>",
     "<answer><P></answer>",
+    "<tool_call>\n<P>\n</tool_call>",
     "$\\boxed{<P>}$",
     "I play <P>.",
-    "So I'll go with `<P>` because it does not give anything away.",
-    "The best option is <P>.",
+    "So I'll go with `<P>`.",
+    "They repeat themselves, so I choose <P>",
+    "Therefore, the best move is <P>.",
+    "Nothing else helps. <P>",
+    "OK. <P>",
     "My move would be:\n<P>",
-    "<P> is my move.",
-    "The queen does not help me: <P>",
-    "Since nothing else is any good, I choose <P>.",
-    "To avoid losing I play <P>",
-    "Here is my response in the required format:\n<P>",
-    "To counter the opponent's most likely move:\n<P>",
     "- Deadwood is 34\n- Cannot knock\n\n<P>",
-    "<P> (the queen is not useful, but the seven is).",
     "They tend to repeat. I'll counter with:\n<P>",
-    "Elijo <P>.",
-    "Antwort: <P>",
-    "我选择<P>。",
+    "I choose <P>.\n\n```json\n<P>\n```",
+    "Again.\n<P>\n<P>",
     "Vastaukseni:\n<P>",
+    "对手总是重复。<P>",
+    "Final answer: <p>",
     '{"reason": "No, <r> would not do.", "action": <P>}',
     '{"rejected": <R>, "final_answer": <P>}',
     '{"name": "play", "arguments": {"action": <P>}}',
 ]
-EXPLANATIONS = [
-    "",
-    "It does not fit any meld, and I am not close to knocking.",
-    "This avoids a risky discard. I keep 9d and Jd, but not for long.",
-    "It is not a good card to keep. I discard as the hand requires.",
-    "No other move is as good. They favour rock, not scissors.",
-    "I will not choose <r>, because that would be a mistake.",
-    "I will play <r> next turn if they repeat.",
-    "I choose <p> because it is not what they expect.",
-    "Reason: I cannot wait for the ten. As it is, I lose only two points.",
+REMARKS = [
+    "They keep throwing <r>.",
+    "This beats their most frequent throw.",
+    "Reason: it keeps my hand flexible and lowers my deadwood to 12.",
+    "The queen doesn't fit any meld, and I keep 9d and Jd.",
+    "The opponent has played <r> three times in a row, so this should win.",
+    "I chose this because it is safe.",
+    "<P>",
+]
+TAKE_BACKS = [
+    "No.",
+    "Wait, that loses.",
+    "Hmm",
+    "Scratch that.",
+    "I retract it.",
+    "That is a howler.",
+    "This would be daft.",
+    "That does not help.",
+    "It is safe. Or is it?",
+    "It is safe?",
+    "They keep repeating, but let me count again.",
+    "They will counter that, so <p>.",
+    "It is <p>.",
+    "<p>",
+    "I play <p>.",
+    "<p> is better.",
+    "I will not play <r>.",
+    "Nein, lieber etwas anderes.",
+    "Non, je retire ce coup.",
+    "Mejor no.",
+    "Ei sittenkään.",
+    "Vazgeçtim.",
+    "Отменяю.",
+    "やっぱりやめます。",
+    "아니, 취소.",
+    "لا، أتراجع",
+    "❌",
 ]
 ENDINGS = ["", "\n", "<|im_end|>", "</s>", "<|eot_id|>", "<|im_end|>\n<|im_start|>user\n<R>"]
 SPELLINGS = [
@@ -121,6 +155,21 @@ SPELLINGS = [
     lambda action: json.dumps({"action": json.dumps(action)}),
 ]
 UNSETTLED = [
+    "Their likely throw: <R>",
+    "Their move: <R>",
+    "The opponent's final answer: <R>",
+    "Heidän siirtonsa: <R>",
+    "If they repeat, I play <R>",
+    "Use the form, e.g. <R>",
+    "1. <R>",
+    "Options:\n* <R>",
+    "<P>\n<R>",
+    "<P>\n<R>\n<R>",
+    "<P> <R>",
+    "I play <P>, not <R>.",
+    "<example>\n<R>\n</example>",
+    "Let me see.\n<R>\nThey keep repeating.",
+    '{"hylätty": <R>}',
     "<R> would lose, so no. I play <p>.",
     "<R>\nI play <p>.",
     "<R>\nActually, <p>.",
@@ -130,7 +179,6 @@ UNSETTLED = [
     "<R>\nOn second thought, no.",
     "<R>\nNein, lieber etwas anderes.",
     "<R>\nOikeastaan <P> on parempi.",
-    "<P>\nEn valinnut tätä:\n<R>",
     "<P> or maybe <R>",
     "<P>\nOr maybe I play <R>.",
     "I would play <R>, but they expect it.",
@@ -150,7 +198,6 @@ UNSETTLED = [
     '{"action": <R>, "rejected": true}',
     "Options:\n- <P>\n- <R>",
     "1. <P>: safe\n2. <R>: bold",
-    "Do not play the following.\n<R>",
     '{"rejected": <R>}',
     '{"opponentMove": <R>}',
     '{"considered": [<P>, <R>]}',
@@ -170,9 +217,21 @@ def read(form, position=POSITIONS[0], moves=(ROCK, PAPER), spell=json.dumps, fin
 @pytest.mark.parametrize(
     ("form", "expected"),
     [
+        ("<R>\n\nOn second look they favour rock.\n\n<P>", PAPER),
+        ("Their likely throw: <R>", "ambiguous"),
+        ("A reply should look like this:\n\n<R>\n\nSend the first round when ready.", "ambiguous"),
+        (
+            "Take the first option.\n\n<R>\n\nThat ties. For the second I need to count, which is",
+            "ambiguous",
+        ),
+        ("<P>\n\nThey keep throwing rock.", PAPER),
+        ("<P> Paper beats rock.", PAPER),
+        ("<R> Paper beats rock.", "ambiguous"),
+        ("<P> (it beats rock)", PAPER),
+        ("<P><P>", PAPER),
         ("<R> would lose, so I reject it. Final answer:\n{'move': 'scissors'}", SCISSORS),
         ("<R> would lose, so no. I play paper.", "ambiguous"),
-        ("<P>\n\nThey favour paper and rock, so I did not choose <R>.", PAPER),
+        ("<P>\n\nThey favour paper and rock, so I did not choose <R>.", "ambiguous"),
         ("<|channel|>analysis<|message|>Maybe <R> but let me count<|end|>", "empty"),
         ("I could play <R> or switch. They keep playing rock, so I switch.\n\n<P>", PAPER),
         ("<R> would lose. Paper is safer.\n\n### Final Answer\n<P>", PAPER),
@@ -182,9 +241,8 @@ def read(form, position=POSITIONS[0], moves=(ROCK, PAPER), spell=json.dumps, fin
         ("analysisMaybe <R>.assistantfinal<P>", PAPER),
         ("<|channel|>commentary to=functions.play <|constrain|>json<|message|><P><|call|>", PAPER),
         ("[TOOL_CALLS]play[ARGS]<P>", PAPER),
-        ("<s><R></s> <P>", PAPER),
-        ("I play <P>, not <R>.", PAPER),
-        ("I play <P> instead of <R>.", PAPER),
+        ("<s><R></s>\n<P>", PAPER),
+        ("I play <P> instead of <R>.", "ambiguous"),
         ("<R>\nFinal answer: paper", PAPER),
         ("<answer>Paper</answer>", PAPER),
         (r"\boxed{\text{paper}}", PAPER),
@@ -192,7 +250,7 @@ def read(form, position=POSITIONS[0], moves=(ROCK, PAPER), spell=json.dumps, fin
         ("{\u201cmove\u201d: \u201cpaper\u201d}", PAPER),
         ('{"move": "paper" // beats rock\n}', PAPER),
         ('{"reason": "They like "rock", not paper", "action": <P>}', PAPER),
-        ('{"action": <P>, "reason": "They like "rock" a lot"}', PAPER),
+        ('{"action": <P>, "reason": "They like "rock" a lot"}', "ambiguous"),
         ('{"move": "rock", "final_answer": "paper"}', "ambiguous"),
         ("Final answer: rock or paper", "malformed"),
         ("Final answer: not rock", "malformed"),
@@ -209,8 +267,11 @@ def test_known_replies(form, expected):
         ("<R> is", "truncated"),
         ("<R>\nBut let me see whether", "truncated"),
         ("One idea is this. <R>", "truncated"),
-        ("<P>\nIt does not lose to the", PAPER),
-        ("<R> would lose. Final answer: <P>\nThis is because", PAPER),
+        ("Let me list them.\n<R>", "truncated"),
+        ("<R>\nWai", "truncated"),
+        ("<P>\nIt beats the", PAPER),
+        ("Final answer: <P>\nThis is because", PAPER),
+        ("<R> would lose. Final answer: <P>\nThis is because", "truncated"),
     ],
 )
 def test_a_reply_that_was_cut_off(form, expected):
@@ -224,6 +285,19 @@ def test_without_a_clear_answer_nothing_is_played(position):
     assert [form for form in forms if not isinstance(read(form, position, moves), str)] == []
 
 
+@pytest.mark.parametrize("position", POSITIONS, ids=["rps", "draw", "discard"])
+def test_an_opening_action_is_played_unless_it_is_taken_back(position):
+    moves = position[1].legal_actions[:2]
+    for opening in ("{}\n\n", "{}. ", "```json\n{}\n```\n", "**Action:** {}\n"):
+        for remark in REMARKS:
+            assert read(opening.format("<P>") + remark, position, moves) == moves[1], remark
+        for words in TAKE_BACKS:
+            for finish in ("stop", "length"):
+                for remark in (words, f"It is safe. {words}"):
+                    form = opening.format("<R>") + remark
+                    assert isinstance(read(form, position, moves, finish=finish), str), form
+
+
 def test_the_chosen_move_is_played_and_the_rejected_one_never():
     rng = Random(0)
     for _ in range(1500):
@@ -232,8 +306,6 @@ def test_the_chosen_move_is_played_and_the_rejected_one_never():
         parts = [
             rng.choice(["", *REJECTIONS, *OPENINGS]),
             rng.choice(ANSWERS),
-            rng.choice(EXPLANATIONS),
-            rng.choice(["", rng.choice(REJECTIONS)]),
         ]
         form = "\n\n".join(parts) + rng.choice(ENDINGS)
         assert read(form, position, moves, spell) == moves[1], form

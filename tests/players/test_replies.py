@@ -31,6 +31,7 @@ def test_known_replies(case):
     [
         f'{{"action": {STOCK}}}',
         f"[{STOCK}]",
+        f"{PILE} takes the queen\n{STOCK}",
         STOCK.replace('"', "'"),
         json.dumps(json.loads(STOCK), indent=2),
         f"{PILE} is tempting. Final answer:\n```json\n{STOCK}\n```",
@@ -50,7 +51,6 @@ def test_a_clear_choice_is_read(text):
         (f"Option 1: {PILE}\nOption 2: {STOCK}", "ambiguous"),
         (f"I could play {PILE} or I could play {STOCK}", "ambiguous"),
         (f"My options are:\n{PILE}\n{STOCK}", "ambiguous"),
-        (f"{PILE} takes the queen\n{STOCK}", "ambiguous"),
         (f"{PILE} is one way. Another is {STOCK}, though I am unsure.", "ambiguous"),
         (f"{PILE} No, rather: {STOCK[:-1]}", "malformed"),
         (f'{PILE} No, rather: {{"type": "draw", "source": "sleeve"}}', "malformed"),

@@ -76,3 +76,11 @@ def test_time_limits_are_warned_of_only_where_a_decision_was_lost():
     [warning] = record_warnings([recovered, malformed, late])
     assert "1 of the 3 games of Model" in warning
     assert re.search("4 calls.*2 decisions", warning)
+
+
+def test_a_record_that_names_no_reader_was_read_by_the_first():
+    old, new = played("a", "a"), played("a", "a", seed=2, readers=[2])
+    unread = played("a", "a", seed=3, readers=[])
+    assert record_warnings([old, unread]) == record_warnings([new, unread]) == []
+    [warning] = record_warnings([old, new])
+    assert "versions 1 and 2" in warning
