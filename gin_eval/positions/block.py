@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from gin_eval.cassettes.calls import Call, Request
+from gin_eval.cassettes.calls import Call, Request, reader_versions
 from gin_eval.cassettes.format import Identity
 from gin_eval.cassettes.playback import differences
 from gin_eval.cassettes.questions import Ask, Question
@@ -233,6 +233,7 @@ class Block(Job[list[Answer]]):
             cost_usd=total_cost(call.cost_usd for call in calls),
             latency_ms=sum(call.latency_ms for call in calls),
             reported_models=sorted({call.model for call in calls if call.model}),
+            readers=reader_versions(calls),
             played_at=min((call.at for call in calls), default=None),
             finished_at=max((call.at for call in calls), default=None),
             prompt=calls[0].sent[-1]["content"] if calls else None,

@@ -20,7 +20,7 @@ from gin_eval.common.settings import unknown
 from gin_eval.games.protocol import Action
 from gin_eval.players.agent.code import AgentCode, own_traceback
 from gin_eval.players.protocol import Seat
-from gin_eval.players.replies import read_reply
+from gin_eval.players.replies import READER_VERSION, read_reply
 from gin_eval.providers.config import refused_keyword
 from gin_eval.providers.endpoint import Endpoint
 
@@ -306,7 +306,8 @@ class AgentChance:
             answer if isinstance(answer, str) else json.dumps(answer, default=str)
         )
         if is_listed:
-            return text, Reading(view.legal_actions[view.legal_actions.index(answer)])
+            action = view.legal_actions[view.legal_actions.index(answer)]
+            return text, Reading(action, reader=READER_VERSION)
         return text, read_reply(self._seat.game, view, text, "stop")
 
     def _checked(self, memory: Any) -> dict[str, Any]:
