@@ -50,10 +50,6 @@ def plain(prose: str) -> str:
     return re.sub(r"[ \t_]+", " ", prose)
 
 
-def has_words(prose: str) -> bool:
-    return bool(re.search(r"[^\W\d]", prose))
-
-
 def starts_a_sentence(before: str) -> bool:
     """Whether nothing but an allowed label precedes an action in its line or sentence."""
     nearby = _FALSE_STOP.sub(r"\1;", before[-_NEARBY:].lower())

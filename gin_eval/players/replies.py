@@ -223,9 +223,9 @@ def _closing_action(mentions: list[_Mention]) -> Action | None:
     if not mentions or not layout.ends_the_reply(mentions[-1].after):
         return None
     last = mentions[-1]
-    # Different actions with no word between them are a list, such as the legal actions echoed.
+    # Different actions with nothing between them are a list, such as the legal actions echoed.
     for mention in reversed(mentions[:-1]):
-        if layout.has_words(mention.after) or mention.after.startswith("~~"):  # Struck out.
+        if mention.after.strip(" \n,"):
             break
         if mention.action != last.action:
             return None

@@ -19,7 +19,7 @@ def as_version_2(metadata):
 def write_eval_file(project, player, evidence, baseline_run=None):
     if evidence == "games":
         gate = baseline_run and {"candidate": "Model", "baseline_run": baseline_run}
-        test_gate.gate_file(project, player, ROCK, gate=gate, seeds=range(2))
+        test_gate.gate_file(project, player, opponents=[ROCK], gate=gate, seeds=range(2))
     elif baseline_run:
         test_quick_gate.gate_file(project, player, count=10, baseline_run=baseline_run)
     else:
