@@ -19,7 +19,7 @@ import aiohttp
 
 GAMES, LATENCY = 256, 5
 WARM_UP, WINDOW = 30, 40
-TARGET_SHARE, TARGET_MEGABYTES = 0.88, 450
+TARGET_SHARE, TARGET_MEGABYTES = 0.90, 450
 PYTEST = [sys.executable, "-m", "pytest", "study.yaml", "-n0"]
 LITELLM_ALONE = """
 import asyncio, sys, litellm

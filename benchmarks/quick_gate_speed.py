@@ -16,14 +16,14 @@ from pathlib import Path
 import yaml
 from live_throughput import fake_provider
 
-TARGET_GATE_SECONDS, TARGET_REPLAY_SECONDS = 600, 10
+TARGET_GATE_SECONDS, TARGET_REPLAY_SECONDS = 90, 10
 
 
 def models(url):
     players = []
     for name in ("New", "Current"):
         config = {"model": f"openai/{name}", "api_base": url}
-        price = {"input_per_million": 1, "output_per_million": 2}
+        price = {"input_per_million": 2, "output_per_million": 10}  # The starter's models'.
         players.append({"type": "llm", "name": name, "llm_config": config, "price": price})
     return players
 

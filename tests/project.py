@@ -60,8 +60,9 @@ class Project:
         return path
 
     def eval_file(self, *players, file="evals/study.yaml", seeds=(1,), rules=ONE_HAND, **keys):
-        seeds = seeds if isinstance(seeds, dict) else list(seeds)
-        fields = {"players": list(players), "seeds": seeds, "rules": rules, **keys}
+        fields = {"players": list(players), "rules": rules, **keys}
+        if len(players) > 1 or "positions" not in keys or "opponents" in keys:
+            fields["seeds"] = seeds if isinstance(seeds, dict) else list(seeds)
         return self.write(file, yaml.safe_dump(fields, sort_keys=False))
 
     def pytest(self, *args, expect=0):

@@ -4,6 +4,6 @@ players:
     name: With a calculator
     agent: calculator.py:decide
     models:
-      main: {llm_config: {model: gpt-5.2}}
-  - {type: llm, name: Without, llm_config: {model: gpt-5.2}}
+      main: {llm_config: {model: gpt-6.1-sol}}
+  - {type: llm, name: Without, llm_config: {model: gpt-6.1-sol}}
 seeds: {start: 1, count: 5}

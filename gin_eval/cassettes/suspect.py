@@ -45,6 +45,8 @@ def _diagnose(call: Call, interaction: Interaction | None) -> Diagnosis:
         if status >= 300:
             return diagnose_error(status, text, {}, ())
         body = _json_object(text)
+    if body is None and call.finish_reason == "content_filter":
+        return None  # Only the body tells the model's own refusal from a filter's block.
     # Without a body to read, as for a stream, the call's own fields say what they can.
     body = body or {"finish_reason": call.finish_reason or "stop"}
     return diagnose_success(

@@ -19,10 +19,9 @@ from gin_eval.providers.client import missing_variables, obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.names import doubt_about_name
-from gin_eval.providers.prices import reports_cost
 from gin_eval.providers.reply import Reply, Shape
 from gin_eval.providers.routes import route_of
-from gin_eval.runner.budget import price_of
+from gin_eval.runner.account import needs_a_price, unknown_price
 
 Call = Annotated[
     bool,
@@ -104,11 +103,8 @@ def _doubts(endpoint: Endpoint, calling: bool) -> list[str]:
             doubts.append(str(error))
     if doubt := doubt_about_name(config, datetime.now(UTC).date()):
         doubts.append(doubt)
-    if price_of(endpoint) is None and not reports_cost(config):
-        doubts.append(
-            f"no price is known for {config.model}, so no budget can cap it. Check the name, or "
-            "give `price: {input_per_million: X, output_per_million: Y}`."
-        )
+    if needs_a_price(endpoint):
+        doubts.append(unknown_price(endpoint))
     return doubts
 
 

@@ -22,7 +22,7 @@ from gin_eval.players.human import HumanPlayer, HumanSpec
 from gin_eval.players.protocol import Decision, Player, Seat
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.recorder import Recorder, open_schedule
-from gin_eval.runner.run import stopping_as_ctrl_c
+from gin_eval.runner.signals import stopping_as_ctrl_c
 
 
 class _Keyboard:
@@ -120,6 +120,4 @@ def _close(recorder: Recorder, screen: Screen, has_left: bool) -> None:
     except KeyboardInterrupt:
         screen.say("\nThe reply was abandoned.")
     if recorder.state.accounts:
-        spent = recorder.state.spent
-        cost = "an unknown amount" if spent is None else f"${spent:,.4f}"
-        screen.say(f"\nThis sitting cost {cost}.")
+        screen.say(f"\nThis sitting cost {recorder.spending}.")

@@ -27,3 +27,10 @@ def dollars(usd: float | None) -> str:
     if usd == 0:
         return "$0"
     return f"${usd:,.{max(2, 1 - math.floor(math.log10(abs(usd))))}f}"
+
+
+def spending(known_usd: float | None, unconfirmed_usd: float) -> str:
+    known = "an unknown sum" if known_usd is None else dollars(known_usd)
+    if not unconfirmed_usd:
+        return known
+    return f"{known}, and up to {dollars(unconfirmed_usd)} more on calls that gave no bill"

@@ -19,7 +19,7 @@ _BAD_REPLIES = (
     Answer('{"type": "disc'),
     Answer("", reasoning_tokens=1),
     Answer("There is much to weigh here, and first of all", finish_reason="length"),
-    Answer("", finish_reason="content_filter"),
+    Answer("I will not play this game.", finish_reason="declined"),
 )
 
 

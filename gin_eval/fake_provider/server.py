@@ -74,7 +74,7 @@ class FakeProvider:
         output_per_million: float,
         cached_input_per_million: float | None = None,
     ) -> float:
-        """US dollars for every completion that was sent whole, at these standard rates."""
+        """US dollars for every completion, delivered or not, at these standard rates."""
         rates = input_per_million, output_per_million, cached_input_per_million
         return sum(charge.dollars(*rates) for charge in self.charges)
 
@@ -137,15 +137,15 @@ class FakeProvider:
         self._peak = max(self._peak, self._in_flight)
         try:
             async with self._slot:
+                # As at real providers, a reply that was begun is billed, whether it arrives or not.
+                if prepared.charge and self._keep_requests:
+                    self.charges.append(prepared.charge)
                 await asyncio.sleep(
                     self.behaviour.latency if answer.delay is None else answer.delay
                 )
-                response = await send(http, request, prepared)
+                return await send(http, request, prepared)
         finally:
             self._in_flight -= 1
-        if prepared.charge and answer.fault is None and self._keep_requests:
-            self.charges.append(prepared.charge)
-        return response
 
     def _answer(self, request: Request) -> Answer:
         if self.behaviour.key not in (None, request.key):

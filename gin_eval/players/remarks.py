@@ -1,88 +1,70 @@
 """Whether the remark that follows an opening action leaves that action standing.
 
-A move can be taken back in any words and any language, so no list could hold the ways to do it.
-This lists the words of a plain explanation instead. None of them denies, contrasts, corrects,
-blames or chooses, and no word that does may be added.
+It must be statements, each of which begins as an explanation does. So a remark in an unknown
+language, an order, a question and a bare "No" all lead to another chance.
 """
 
 import re
 from collections.abc import Callable, Collection
 
-_LONGEST_REMARK = 600
 _LONGEST_NAME = 6
 """Words, as in "lay off the ten of hearts"."""
 
-_PLAIN_WORDS = re.compile(
+_SENTENCE_END = re.compile(r"\n|[.!](?: |$)")
+_CLAUSE_END = re.compile(r"[,;:()]| - |\b(?:so|because|since)\b")
+_BEGINS_A_STATEMENT = re.compile(
     r"""
-      a|an|the|its|my|me|they|they've|they're|their|them|opponent's
-    | and|so|because|since|as|which|while|of|to|in|into|on|at|by|for|from|with|against|up|down
-    | is|are|has|have|been|be|will|also|already|still|both|all|any|each|every|most|more
-    | one|two|three|four|five|six|seven|eight|nine|ten|twice|last|recent|recently|previous|far
-    | often|mostly|usually|always|likely|frequent|frequently|common|consistently|again|here|now
-    | good|safe|safely|strong|useful|low|lower|lowest|high|highest|open|intact|hidden
-    | unmatched|unmelded|isolated|loose|potential|possible|flexible|flexibility|random|deadwood
-    | reason|reasoning|explanation|information|history|thrown|shown|chosen|won|kept|threw|chose
-    | (?:opponent|round|turn|game|hand|card|meld|run|set|pair|point|value|total|score|pile|row)s?
-    | (?:pattern|cycle|sequence|time|chance|option|ace|jack|queen|king|lead|bonus|limit)s?
-    | (?:keep|help|fit|form|extend|lower|favou?r|prefer|repeat|tend|seem|appear
-        |follow|suggest|predict|exploit|protect|add|connect|hold|build|need|discard|knock|draw
-      )(?:s|ed|ing)?
-    | (?:reduc|improv|complet|preserv|minimi[sz]|maximi[sz]|giv|leav|mak|secur|creat|continu|cycl
-      )(?:e|es|ed|ing)
-    | plays|played|playing|throws|throwing|beats|counters|countering|wins
-    | \d+|(?:10|[2-9tjqka])[cdhs♣♦♥♠]
+      (?:the|a|an|this|that|these|those|it|its|i|my|we|our|they|their|there|opponent|both|all
+        |since|because|as|with|after|by|to|in|so\ far|and|which|while|reason|explanation|rationale
+        |current|remaining|melds?|deadwood|high|low)\b
+    | \w+ing\b | \w+\ (?:beats|counters)\b | \d | [tjqka][cdhs♣♦♥♠](?!\w)
     """,
     re.VERBOSE,
 )
-# These are plain as a whole, though they hold a word that is not.
-_PLAIN_PHRASES = re.compile(
+# A statement can still turn against the action, or show that it was no move at all.
+_TURNS_AGAINST_IT = re.compile(
     r"""
-      ^i\ (?:chose|choose|picked)\ (?:this|it)$
-    | (?:^to|\ to|^(?:this|it)\ (?:should|will))\ (?:beat|counter|win)\b
-    | \bi(?=\ (?:keep|hold|have)\b)
-    | (?:(?<=\bthey\ )|(?<=\btheir\ )|(?<=\blast\ )|(?<=\bfrequent\ ))(?:play|throw|move)\b
-    | \b(?:does|do)(?:\ not|n't)\ (?:fit|form|connect|complete|extend)\b
-    | (?<!\bit\ )(?<!this\ )(?<!that\ )\bdoes(?:\ not|n't)\ help\b
-    | (?:^|\band\ )(?:it's|it|this|that)\b  # As the subject only, unlike in "they keep that".
+      \? | \b(?:wait|actually|sorry|oops|mistakes?|wrong|illegal|blunder|correction|retract\w*
+        |reconsider\w*|let\ me|let's|should\ have|better|example|format|above|real|take\ \w+\ back
+        |instead(?!\ of)|rather(?!\ than)|chang\w+\ my|beats?\ (?:it|that|this|me)|wins?\ with
+        |(?:it|this|that)\ (?:would|loses|lost|fails|ties|is\ not|isn't|does\ not\ help)
+        |i(?:\ will\ not|\ won't|\ can't|\ cannot)\ (?:play|do)|keep\ (?:it|that|this))\b
     """,
     re.VERBOSE,
 )
-# How a statement begins. An order, such as "Keep the ten", would choose something.
-_STATEMENT = re.compile(
-    r"""
-      (?:the|this|that|it|i|my|they|their|opponent|and|which|while|as|to|reason|explanation)\b
-    | \w+ing\b
-    | \w+\ (?:beats|counters)\b
-    """,
-    re.VERBOSE,
-)
-_CLAUSE_BREAK = re.compile(r"[\n.,;:!()]| - |\b(?:so|because|since)\b")
 # After one of these, the rest of a clause may name another move without choosing it.
 _ABOUT_OTHER_MOVES = re.compile(
-    r"\b(?:they|their|opponent|(?:beat|counter|keep|preserv|complet|extend)\w*)\b"
+    r"\b(?:they|their|opponent|with|and|of|to|for|than|against"
+    r"|(?:beat|counter|keep|hold|preserv|complet|extend)\w*)\b"
 )
 
 
 def only_explains(
     remark: str, game_words: Collection[str], names_another_move: Callable[[str], bool]
 ) -> bool:
-    if len(remark) > _LONGEST_REMARK:
+    remark = remark.lower()
+    if _TURNS_AGAINST_IT.search(remark):
         return False
-    for clause in _CLAUSE_BREAK.split(remark.lower()):
-        clause = clause.strip(" -")
-        if clause and not _STATEMENT.match(clause):
+    for sentence in _SENTENCE_END.split(remark):
+        sentence = sentence.strip(" -(),").removeprefix("because ")
+        if sentence and not _is_a_statement(sentence, game_words):
             return False
-        for word in _words(_PLAIN_PHRASES.sub(" ", clause)):
-            if word not in game_words and not _PLAIN_WORDS.fullmatch(word):
+        for clause in _CLAUSE_END.split(sentence):
+            if _chooses(clause, names_another_move):
                 return False
-        words = _words(_ABOUT_OTHER_MOVES.split(clause)[0])
-        for start in range(len(words)):
-            for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
-                if names_another_move(" ".join(words[start:end])):
-                    return False
     return True
 
 
-def _words(clause: str) -> list[str]:
-    """Any other mark, such as a question mark or a cross, stays and makes its word unknown."""
-    return clause.replace("-", " ").split()
+def _is_a_statement(sentence: str, game_words: Collection[str]) -> bool:
+    first, *rest = sentence.split()
+    names_its_subject = first in game_words and rest[:1] in (["is"], ["has"])
+    return names_its_subject or bool(_BEGINS_A_STATEMENT.match(sentence))
+
+
+def _chooses(clause: str, names_another_move: Callable[[str], bool]) -> bool:
+    """Whether it ends in another move, as "so I go paper" does, or begins "paper beats"."""
+    words = _ABOUT_OTHER_MOVES.split(clause)[0].split()[-_LONGEST_NAME:]
+    for start in range(len(words)):
+        if names_another_move(" ".join(words[start:])):
+            return True
+    return False

@@ -9,13 +9,15 @@ import importlib
 import json
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
 from gin_eval.providers.streams import StreamFormat, events_in, stream_format
+
+_FAILURES_TO_CONNECT = ("ConnectError", "ConnectTimeout", "ProxyError")
 
 
 @dataclass
@@ -62,8 +64,15 @@ def _json_object(text: str | bytes) -> dict[str, Any]:
 
 @dataclass
 class Progress:
-    """How much of a response has arrived, for whoever is waiting for it."""
+    """How far a call has come, for whoever is waiting for it."""
 
+    may_send: Callable[[], bool] = lambda: True
+    """Asked at the last moment, since a run may stop while LiteLLM prepares the request."""
+    sent: bool = False
+    """The request may have reached the provider."""
+    connected: bool = False
+    status: int | None = None
+    """Of the whole response."""
     began: bool = False
     """Its status has arrived."""
     received: int = 0
@@ -101,9 +110,9 @@ def watch(*, stream: bool = False) -> Iterator[Exchange]:
 
 
 @contextmanager
-def follow() -> Iterator[Progress]:
+def follow(may_send: Callable[[], bool] = lambda: True) -> Iterator[Progress]:
     """The progress of the call that is started inside."""
-    progress = Progress()
+    progress = Progress(may_send)
     token = _progress.set(progress)
     try:
         yield progress
@@ -128,19 +137,25 @@ def _watched(send: Any, httpx: Any) -> Any:
         exchange = _current.get()
         if exchange is None or request.method != "POST":
             return await send(client, request, **options)
-        if exchange.failed:
+        progress = _progress.get() or Progress()
+        if exchange.failed or not progress.may_send():
             raise NotSentError
         exchange.request_body = _json_object(await request.aread())
         streamed = _format_to_stream(request, exchange)
         if streamed:
             exchange.request_body |= streamed.fields
             request = _streamed_request(request, exchange.request_body, streamed, httpx)
+        progress.sent = True
         try:
             response = await send(client, request, **options)
             await response.aread()
         except Exception as error:
             exchange.broken = error
+            # LiteLLM gives these names to some later breaks too.
+            if type(error).__name__ in _FAILURES_TO_CONNECT and not progress.connected:
+                progress.sent = False
             raise
+        progress.status = response.status_code
         # An error comes as one body, and so does the reply of a server that does not stream.
         if streamed and response.is_success and not _json_object(response.content):
             response = _whole_response(response, streamed, httpx)
@@ -194,10 +209,13 @@ def _without(headers: Any, *names: str) -> list[tuple[bytes, bytes]]:
 def _noting_the_start(start: Any) -> Any:
     @functools.wraps(start)
     async def noting_start(response: Any, connection: Any) -> Any:
-        started = await start(response, connection)
+        progress = _progress.get()
         # A proxy's answer to CONNECT is not the provider's.
-        if (progress := _progress.get()) and response.method == "POST":
-            progress.began = True
+        if progress is None or response.method != "POST":
+            return await start(response, connection)
+        progress.connected = True
+        started = await start(response, connection)
+        progress.began = True
         return started
 
     return noting_start

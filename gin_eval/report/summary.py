@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import printable, visible
-from gin_eval.common.phrases import counted, dollars, percent
+from gin_eval.common.phrases import counted, dollars, percent, spending
 from gin_eval.report import claims, gates, links, wording
 from gin_eval.results.gate import GateResult
 from gin_eval.results.models import Leaderboard, Results, Row
@@ -142,7 +142,7 @@ def spent(results: Results) -> str:
         (by_bots, "answer", "by bots"),
     ]
     done = ", ".join(f"{counted(count, noun)} {how}" for count, noun, how in work if count > 0)
-    amount = "an unknown sum" if run.new_spending_usd is None else dollars(run.new_spending_usd)
+    amount = spending(run.new_spending_usd, run.unconfirmed_spending_usd)
     return f"This run spent {amount}{': ' if done else ''}{done}."
 
 

@@ -26,6 +26,8 @@ class RunSummary(BaseModel, frozen=True):
     """The one command that goes on with a partial run. It keeps the run's --gin-budget."""
     new_spending_usd: float | None = 0.0
     """None when a call was made at an unknown price."""
+    unconfirmed_spending_usd: float = 0.0
+    """The most that the calls which gave no usable bill may have cost."""
     games_replayed: int = 0
     games_live: int = 0
     """Games with at least one new call. Games between bots count as neither."""

@@ -4,12 +4,13 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from gin_eval.cassettes import traffic
 from gin_eval.cassettes.calls import Request
 from gin_eval.cassettes.format import Interaction
-from gin_eval.providers import client, wire
+from gin_eval.providers import billing, client, wire
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.reply import Reply
 
@@ -17,6 +18,45 @@ PROMPT_PROBE_SECONDS = 10
 _TICK_SECONDS = 1.0
 _STALL_SECONDS = 1.0
 _GLANCE_SECONDS = 0.05
+# A call is free if it was turned away before the model wrote anything. Any other may be billed,
+# such as one that a gateway gave up on with a 502 or 504.
+_FREE_STATUSES = {*range(400, 499), 500, 503, 529} - {408}
+
+
+class SentCall:
+    """A request on its way, with the bills that it brings."""
+
+    def __init__(self, call: Callable[[], Awaitable[Reply]], may_send: Callable[[], bool]) -> None:
+        self.outcome: Reply | ProviderError | None = None
+        with billing.meter() as self.bills, wire.follow(may_send) as self.progress:
+            self.task = asyncio.create_task(self._run(call))
+
+    async def _run(self, call: Callable[[], Awaitable[Reply]]) -> None:
+        try:
+            self.outcome = await call()
+        except ProviderError as fault:
+            self.outcome = fault
+
+    @property
+    def bill(self) -> billing.Bill | None:
+        """None if nothing says what it cost."""
+        for bill in self.bills:
+            if bill.itemised and bill.usd is not None:
+                return bill
+        return None
+
+    @property
+    def is_free(self) -> bool:
+        if self.bills or isinstance(self.outcome, Reply):
+            return False
+        if not self.progress.sent:
+            return True
+        if self.outcome is None:
+            return False
+        if self.outcome.kind in ("no_credit", "rate_limit") and self.progress.events <= 2:
+            return True  # A stream that was refused as it opened.
+        # A filter may stop a reply that is already written.
+        return self.progress.status in _FREE_STATUSES and self.outcome.kind != "blocked_reply"
 
 
 @dataclass
@@ -29,7 +69,8 @@ class Attempt:
     """The part that was the player's."""
     queued: bool = False
     """The provider was hanging or queueing."""
-    abandoned: bool = False
+    call: SentCall | None = None
+    probe: SentCall | None = None
     interactions: list[Interaction] | None = None
 
 
@@ -52,19 +93,28 @@ class _Stopwatch:
             self.seconds += min(max(passed, 0.0), tick)
 
 
-async def attempt(request: Request, answers_so_far: Callable[[], int]) -> Attempt:
-    """`answers_so_far` counts this model's replies to the whole run."""
+async def attempt(
+    request: Request,
+    result: Attempt,
+    answers_so_far: Callable[[], int],
+    may_send: Callable[[], bool],
+) -> None:
+    """Fills in `result`, which tells what was sent even if this is cancelled.
+
+    `answers_so_far` counts this model's replies to the whole run.
+    """
     endpoint, limit = request.endpoint, request.time_limit_ms / 1000
-    result, watch = Attempt(), _Stopwatch()
-    with (
-        traffic.capture(endpoint.config.secrets()) as result.interactions,
-        wire.follow() as progress,
-    ):
-        call = _start(
-            client.complete(
-                endpoint.config, request.messages, endpoint.price, request.shape, request.keywords
-            )
+    watch = _Stopwatch()
+    arguments = request.messages, endpoint.price, request.shape, request.keywords
+    with traffic.capture(endpoint.config.secrets()) as result.interactions:
+        result.call = sent = SentCall(
+            partial(client.complete, endpoint.config, *arguments), may_send
         )
+    call, progress = sent.task, sent.progress
+
+    def send_probe() -> SentCall:
+        result.probe = SentCall(partial(client.probe, endpoint.config, endpoint.price), may_send)
+        return result.probe
 
     def signs_of_life() -> int:
         return answers_so_far() + progress.events
@@ -77,23 +127,22 @@ async def attempt(request: Request, answers_so_far: Callable[[], int]) -> Attemp
                 call, limit + client.FLEX_QUEUE_SECONDS, watch, signs_of_life
             )
             result.queued = not call.done()
-        elif call.done() or await _model_is_slow(call, request, progress, watch):
+        elif call.done() or await _model_is_slow(sent, limit, watch, send_probe):
             result.charged_seconds = min(watch.seconds, limit)
         else:
             result.queued = True
             await _wait_while_queue_moves(call, limit, watch, signs_of_life)
     finally:
-        result.abandoned = call.cancel()
+        abandoned = call.cancel()
     result.seconds = watch.seconds
-    if not result.abandoned:
-        outcome = call.result()
-        if isinstance(outcome, Reply):
-            result.reply = outcome
+    if not abandoned:
+        call.result()  # A crash of ours is not the provider's fault.
+        if isinstance(sent.outcome, Reply):
+            result.reply = sent.outcome
         else:
-            result.fault = outcome
+            result.fault = sent.outcome
     elif result.queued:
         result.fault = ProviderError("server", _why_given_up(request, progress, watch.seconds))
-    return result
 
 
 def _why_given_up(request: Request, progress: wire.Progress, seconds: float) -> str:
@@ -106,21 +155,11 @@ def _why_given_up(request: Request, progress: wire.Progress, seconds: float) -> 
     return f"No reply in {seconds:.0f} s and {cause}, or turn_timeout_ms is too short for it."
 
 
-def _start(call: Awaitable[Reply]) -> "asyncio.Task[Reply | ProviderError]":
-    async def outcome() -> Reply | ProviderError:
-        try:
-            return await call
-        except ProviderError as fault:
-            return fault
-
-    return asyncio.create_task(outcome())
-
-
 async def _model_is_slow(
-    call: "asyncio.Task[Any]", request: Request, progress: wire.Progress, watch: _Stopwatch
+    sent: SentCall, limit: float, watch: _Stopwatch, send_probe: Callable[[], SentCall]
 ) -> bool:
     """Whether a call that has passed its limit is late through the model's own doing."""
-    limit = request.time_limit_ms / 1000
+    call, progress = sent.task, sent.progress
     patience = min(limit, PROMPT_PROBE_SECONDS)
     if progress.first_event_at is not None:
         # The model has its whole time from the stream's start: what came before was a queue.
@@ -129,7 +168,7 @@ async def _model_is_slow(
     if progress.began and not await _grows(lambda: progress.received, patience, call, watch):
         return False
     # A stream that starts only now was in a queue.
-    return await _probe_overtakes(call, request, watch) and not progress.events
+    return await _probe_overtakes(call, patience, watch, send_probe) and not progress.events
 
 
 async def _grows(
@@ -144,21 +183,24 @@ async def _grows(
     return count() > before and not call.done() and not watch.slept
 
 
-async def _probe_overtakes(call: "asyncio.Task[Any]", request: Request, watch: _Stopwatch) -> bool:
+async def _probe_overtakes(
+    call: "asyncio.Task[Any]",
+    patience: float,
+    watch: _Stopwatch,
+    send_probe: Callable[[], SentCall],
+) -> bool:
     """Whether a tiny request is answered promptly while the late call is still open.
 
     The call stays open because cancelling it could empty the very queue that delayed it.
     """
     if watch.slept:
         return False  # The connection may have died while the machine slept.
-    probe = _start(client.probe(request.endpoint.config, request.endpoint.price))
+    probe = send_probe()
     try:
-        await watch.wait_for_any(
-            min(request.time_limit_ms / 1000, PROMPT_PROBE_SECONDS), call, probe
-        )
+        await watch.wait_for_any(patience, call, probe.task)
     finally:
-        unanswered = probe.cancel()
-    if unanswered or not isinstance(probe.result(), Reply):
+        probe.task.cancel()
+    if not isinstance(probe.outcome, Reply):
         return False
     return not call.done() and not watch.slept
 

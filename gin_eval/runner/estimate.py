@@ -13,7 +13,7 @@ from gin_eval.common.phrases import counted
 from gin_eval.engine.job import Job, Unit
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import tier_factor
-from gin_eval.runner.budget import price_of
+from gin_eval.runner.account import price_of
 from gin_eval.runner.habits import Clues, Habits, Span, habits_of, paid_calls
 
 

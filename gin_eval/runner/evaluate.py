@@ -19,7 +19,8 @@ from gin_eval.engine.schedule import Conclusion
 from gin_eval.evalfile import discovery
 from gin_eval.report.page import write_new_page
 from gin_eval.results.saved_run import SavedRun
-from gin_eval.runner.run import Commands, Run, pytest_command, stopping_as_ctrl_c
+from gin_eval.runner.run import Commands, Run, pytest_command
+from gin_eval.runner.signals import stopping_as_ctrl_c
 from gin_eval.runner.suite import DEFAULT_CONCURRENCY, EvalTest, RunOptions, Suite
 
 PathArgument = str | PathLike[str]
@@ -101,6 +102,8 @@ def run_suite(suite: Suite, commands: Commands) -> None:
             try:
                 run.stop(interrupted=isinstance(sys.exception(), KeyboardInterrupt))
             finally:
+                if ready:  # First, since the disk may refuse the reports.
+                    _say(run.spending_line)
                 results, records = thread.submit(run.finish).result()
                 write_new_page(suite.options.own_reports / "report.html", results, records)
     if unfinished:

@@ -21,8 +21,8 @@ from gin_eval.engine.table import guess_tokens
 from gin_eval.evalfile.schema import CallSize
 from gin_eval.evalfile.study import Study
 from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.worst_case import most_reply_tokens
 from gin_eval.results.records import Tokens, total_cost
-from gin_eval.runner.budget import reply_cap
 
 Span = np.ndarray
 """A low, a likely and a high figure."""
@@ -158,7 +158,7 @@ def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
     assumed = [_assumption(workload), f"{prompt:,.0f} tokens in"]
     given = []
     if stated.reply_tokens is None:
-        replies = [min(tokens, reply_cap(endpoint)) for tokens in _REPLY_TOKENS]
+        replies = [min(tokens, most_reply_tokens(endpoint.config)) for tokens in _REPLY_TOKENS]
         assumed.append(f"{replies[0]} to {replies[2]:,} out")
     else:
         replies = [stated.reply_tokens] * 3

@@ -9,14 +9,19 @@ from typing import Any
 
 from filelock import BaseFileLock, Timeout
 
-from gin_eval.common.errors import GinEvalError
+from gin_eval.common.errors import GinEvalError, UnfinishedError
 from gin_eval.engine.job import Job
 from gin_eval.engine.schedule import Replayer, Wanted
+from gin_eval.providers.endpoint import Endpoint
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.state import SharedState
 
 # A job that has outlasted its expected length still has some way to go.
 _LEAST_LEFT = 0.1
+
+
+class NotWantedError(UnfinishedError):
+    """No schedule wants this job any more. Its journal stays."""
 
 
 @dataclass(eq=False)
@@ -31,6 +36,14 @@ class QueuedJob:
     calls_made: Counter[str] = field(default_factory=Counter)
     """By player."""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def check(self, state: SharedState, asking: Sequence[Endpoint]) -> None:
+        """Raises if nothing more may be asked for it."""
+        error = state.refusal(self.job, self.budget, asking)
+        if error:
+            raise error
+        if not self.wanted_by:
+            raise NotWantedError
 
     @cached_property
     def expected_calls(self) -> dict[str, float]:

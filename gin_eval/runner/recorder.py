@@ -20,17 +20,18 @@ from gin_eval.cassettes.journal import Journal
 from gin_eval.cassettes.playback import MismatchError, Playback
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.errors import GinEvalError, RunStoppedError, UnfinishedError
-from gin_eval.common.phrases import counted
+from gin_eval.common.phrases import counted, spending
 from gin_eval.engine.job import Job, replay
 from gin_eval.engine.schedule import Replayer, Schedule, Wanted
 from gin_eval.providers import client
 from gin_eval.runner.budget import Budget
-from gin_eval.runner.caller import Caller, NotWantedError
-from gin_eval.runner.queue import JobQueue, QueuedJob
-from gin_eval.runner.state import SharedState
+from gin_eval.runner.caller import Caller
+from gin_eval.runner.decisions import Decisions
+from gin_eval.runner.queue import JobQueue, NotWantedError, QueuedJob
+from gin_eval.runner.signals import seconds_to_wait
+from gin_eval.runner.state import SharedState, unwritable
 
-GRACE_SECONDS = 20
-"""How long an interrupted run waits for replies that are already paid for."""
+_SECONDS_TO_ABANDON = 1
 # Calls that all began together would be timed while they queue for the processor.
 _STAGGER_SECONDS = 0.01
 # Nothing tells us when another run lets go of a job.
@@ -86,7 +87,7 @@ class Recorder:
     def __init__(
         self, schedules: Sequence[OpenSchedule], replayer: Replayer, concurrency: int
     ) -> None:
-        """Raises GinEvalError if a key is missing, or a budget of the user's cannot be kept."""
+        """Raises GinEvalError if a key or a price is missing."""
         self._schedules = schedules
         self._store = replayer.store
         self._problems = replayer.problems
@@ -103,7 +104,8 @@ class Recorder:
         """The units that got their cassette in this run, by their noun."""
         self.bought: Counter[str] = Counter()
         """Those of them that needed a new call."""
-        self._caller = Caller(self.state, most)
+        self._caller = Caller(self.state, most, _wanted_in_flight(self.purchases, concurrency))
+        self._decisions = Decisions(self.state)
         self._loop = asyncio.new_event_loop()
         self._task: asyncio.Task[None] | None = None
         self._ended: Future[None] = Future()
@@ -126,15 +128,23 @@ class Recorder:
     def close(self, say: Callable[[str], None], *, interrupted: bool = False) -> None:
         """Buy nothing more, and wait until the replies that are paid for are on disk."""
         self.stop_buying()
-        if interrupted and self.state.calls_in_flight:
+        seconds = seconds_to_wait()
+        in_flight = self.state.calls_in_flight or self._decisions.in_flight
+        if interrupted and in_flight:
+            how_long = f" up to {seconds:g} s" if seconds else ""
             say(
-                f"Waiting up to {GRACE_SECONDS} s for the paid replies of "
-                f"{counted(self.state.calls_in_flight, 'call')}. Ctrl-C abandons them."
+                f"Waiting{how_long} for the paid replies of {counted(in_flight, 'call')}. "
+                f"A second Ctrl-C abandons them. So far this run spent {self.spending}."
             )
         try:
-            self.wait(GRACE_SECONDS if interrupted else None)
+            self.wait(seconds)
         finally:
             self._in_the_loop(lambda: self._task and self._task.cancel())
+            wait([self._ended], _SECONDS_TO_ABANDON)
+
+    @property
+    def spending(self) -> str:
+        return spending(self.state.spent, self.state.unconfirmed)
 
     def _in_the_loop(self, action: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # The loop has already ended.
@@ -255,7 +265,7 @@ class Recorder:
             elif isinstance(request, Question):
                 if request.may_spend:
                     bought.add(job.unit_of(request.channel))
-                call = await self._caller.put(request, queued, journal)
+                call = await self._decisions.ask(request, queued, journal)
             else:
                 bought.add(job.unit_of(request.channel))
                 call = await self._caller.buy(request, queued, journal)
@@ -265,7 +275,7 @@ class Recorder:
 
         await job.run(ask, self._store)
         playback.finish()
-        await asyncio.to_thread(journal.seal, self._store.cassette(job.stem))
+        await self.state.write(journal.seal, self._store.cassette(job.stem))
         self.recorded[job.unit.noun] += job.size
         self.bought[job.unit.noun] += len(bought)
 
@@ -292,12 +302,16 @@ class Recorder:
             return error
         if not isinstance(error, OSError):
             return UnfinishedError("".join(traceback.format_exception(error)))
-        problem = UnfinishedError(
-            f"Recordings cannot be written: {error}. Make room or fix the folder, then run the "
-            "same command: it goes on from the last reply on disk."
-        )
+        problem = unwritable(error)
         self.state.stop(problem)
         return problem
+
+
+def _wanted_in_flight(purchases: Sequence[tuple[Job[Any], Budget]], concurrency: int) -> int:
+    calls = []
+    for job, _ in purchases:
+        calls.append(max((job.workload(each).at_once for each in job.endpoints), default=0))
+    return sum(sorted(calls, reverse=True)[:concurrency])
 
 
 def _most_in_flight(models: int) -> int:

@@ -4,12 +4,9 @@ import os
 import platform
 import re
 import shlex
-import signal
-import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -82,6 +79,11 @@ class Run:
         """Before the first call, or while the run went on."""
         live = self._progress.told if self._progress else ()
         return {*self._warned, *(line.removeprefix("Warning: ") for line in live)}
+
+    @property
+    def spending_line(self) -> str:
+        """For a run that ends without its summary."""
+        return f"This run spent {self._recorder.spending if self._recorder else '$0'}."
 
     def estimate(self) -> list[str]:
         lines = self._forecast(self._open(self._tests)).lines()
@@ -224,6 +226,7 @@ class Run:
             replay_command=f"{replay} --gin-partial" if has_gaps else replay,
             continue_command=go_on if has_gaps else None,
             new_spending_usd=recorder.state.spent if recorder else 0.0,
+            unconfirmed_spending_usd=recorder.state.unconfirmed if recorder else 0.0,
             games_replayed=max(with_models - games_live, 0),
             games_live=games_live,
             positions_replayed=max(by_models - positions_live, 0),
@@ -295,19 +298,3 @@ def pytest_command(paths: Sequence[str], options: RunOptions, flags: Sequence[st
     if options.grading != "none":
         words.append("--gin-grade" if options.grading == "all" else "--gin-grade-models")
     return shlex.join(portable(words))
-
-
-@contextmanager
-def stopping_as_ctrl_c() -> Iterator[None]:
-    """CI cancels a job with SIGTERM, and a terminal that is closed sends SIGHUP."""
-    before = {}
-    if threading.current_thread() is threading.main_thread():
-        for each in signal.Signals:
-            # One that is ignored, as under nohup, or that the program handles, stays so.
-            if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
-                before[each] = signal.signal(each, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)

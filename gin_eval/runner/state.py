@@ -1,7 +1,7 @@
 """What all the jobs of a live run share, and the checks that are made before its first call."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +10,8 @@ from gin_eval.common.errors import GinEvalError, UnfinishedError
 from gin_eval.engine.job import Job
 from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.providers.prices import reports_cost
-from gin_eval.runner.budget import Account, Budget, dearest_call, unknown_price
+from gin_eval.runner.account import Account, needs_a_price, unknown_price
+from gin_eval.runner.budget import Budget
 from gin_eval.runner.throttle import Throttle, throttles_for
 
 
@@ -19,7 +19,7 @@ class SharedState:
     """Only the recorder's event loop changes it, so it needs no lock. Other threads may read."""
 
     def __init__(self, purchases: Sequence[tuple[Job[Any], Budget]]) -> None:
-        """Raises GinEvalError if a key is missing, or a budget of the user's cannot be kept."""
+        """Raises GinEvalError if a key or a price is missing."""
         endpoints: dict[str, Endpoint] = {}
         for job, _ in purchases:
             for endpoint in job.endpoints:
@@ -40,14 +40,14 @@ class SharedState:
         self.warnings: list[str] = []
         """Shown as soon as they arise, and kept in the run's results."""
         self.has_unknown_cost = False
-        """An agent may have spent money without telling."""
+        """A local model has no price, or an agent may have spent money without telling."""
         self.retries = 0
         self.uncaptured = 0
         """Replies whose HTTP traffic vcrpy did not see."""
         self._changed = asyncio.Event()
-        for job, budget in purchases:
+        for job, _ in purchases:
             for endpoint in job.endpoints:
-                self._admit(endpoint, job, budget)
+                self._admit(endpoint, job)
 
     @property
     def calls_in_flight(self) -> int:
@@ -56,9 +56,26 @@ class SharedState:
     @property
     def spent(self) -> float | None:
         """None once a call has been made at an unknown price."""
-        if self.has_unknown_cost or any(each.cost_unknown for each in self.accounts.values()):
-            return None
-        return round(sum(budget.spent for budget in self.budgets), 10)
+        known = round(sum(budget.spent for budget in self.budgets), 10)
+        return None if self.has_unknown_cost else known
+
+    @property
+    def unconfirmed(self) -> float:
+        """The most that the calls with no bill may have cost, those in flight included."""
+        return round(sum(budget.unconfirmed + budget.reserved for budget in self.budgets), 10)
+
+    async def write(self, writer: Callable[..., None], *arguments: Any) -> None:
+        """In a thread. If the disk refuses, no further call starts, since none could be kept."""
+
+        def write() -> None:
+            try:
+                writer(*arguments)
+            except OSError as error:
+                # Set from here, since the loop may start calls before it hears of the error.
+                self.stop_reason = self.stop_reason or unwritable(error)
+                raise
+
+        await asyncio.to_thread(write)
 
     def warn(self, warning: str) -> None:
         if warning not in self.warnings:
@@ -100,12 +117,6 @@ class SharedState:
 
     def closing_warnings(self) -> list[str]:
         warnings = list(self.warnings)
-        presumed = sum(budget.presumed for budget in self.budgets)
-        if round(presumed, 2):
-            warnings.append(
-                "Some calls gave no usage, and the provider may still bill them. They took about "
-                f"${presumed:,.2f} from the budget, which is not in the spending shown."
-            )
         if self.uncaptured:
             warnings.append(
                 f"vcrpy did not see the HTTP traffic of {self.uncaptured} replies. They are "
@@ -113,16 +124,20 @@ class SharedState:
             )
         return warnings
 
-    def _admit(self, endpoint: Endpoint, job: Job[Any], budget: Budget) -> None:
-        if endpoint.player not in self.accounts:
-            dearest = dearest_call(endpoint, job.workload(endpoint).prompt_tokens)
-            self.accounts[endpoint.player] = Account(dearest, reports_cost(endpoint.config))
-        account = self.accounts[endpoint.player]
-        if account.dearest_call is not None or account.reports_cost:
+    def _admit(self, endpoint: Endpoint, job: Job[Any]) -> None:
+        if endpoint.player in self.accounts:
             return
-        if budget.is_users_own:
-            raise GinEvalError(unknown_price(endpoint, budget))
-        self.warn(unknown_price(endpoint, budget))
+        if needs_a_price(endpoint):
+            raise GinEvalError(f"{unknown_price(endpoint)} No call was made.")
+        prompt_tokens = job.workload(endpoint).prompt_tokens
+        self.accounts[endpoint.player] = Account.of_model(endpoint, prompt_tokens)
+
+
+def unwritable(error: OSError) -> UnfinishedError:
+    return UnfinishedError(
+        f"Recordings cannot be written: {error}. Make room or fix the folder, then run the "
+        "same command: it goes on from the last reply on disk."
+    )
 
 
 def _require_variables(endpoints: list[Endpoint]) -> None:

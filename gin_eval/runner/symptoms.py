@@ -13,7 +13,7 @@ _LIKELY_CAUSES = {
     "truncated": "The token limit is too low for its reasoning: raise `max_tokens`.",
     "timeout": "The time limit is too short for it: raise `turn_timeout_ms`.",
     "empty": "The server's chat template or a `stop` setting may not suit this model.",
-    "refused": "The provider's filter or the model objects to the prompt.",
+    "refused": "The model objects to the prompt.",
     "malformed": "It does not write the JSON that is asked for: try `reply_format: json_schema`.",
     "ambiguous": "It names several actions: try `reply_format: json_schema`.",
     "illegal": "It does not follow the rules, or the server cuts the prompt to fit its context.",

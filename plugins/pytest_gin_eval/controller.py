@@ -18,7 +18,8 @@ from gin_eval.evalfile.discovery import relative_path
 from gin_eval.report import gates
 from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.models import Results
-from gin_eval.runner.run import Commands, Run, portable, pytest_command, stopping_as_ctrl_c
+from gin_eval.runner.run import Commands, Run, portable, pytest_command
+from gin_eval.runner.signals import stopping_as_ctrl_c
 from gin_eval.runner.suite import EvalTest, Suite
 from pytest_gin_eval.discovery import named_paths
 from pytest_gin_eval.page import Page
@@ -223,6 +224,8 @@ class Controller:
                     printable(f"Not played: {', '.join(labels)}. Name an opt-in file to play it.")
                 )
         if self._unwritten:
+            if run and not results:
+                self._say(run.spending_line)
             self._say(
                 f"The reports could not be written: {self._unwritten}. The last report is as it "
                 "was. Make room or fix the folder, and run again: recorded replies are free."

@@ -114,6 +114,12 @@ REMARKS = [
     "The queen doesn't fit any meld, and I keep 9d and Jd.",
     "The opponent has played <r> three times in a row, so this should win.",
     "I chose this because it is safe.",
+    "The king is my highest unmatched card and has no connection to the rest of my hand.",
+    "Since the opponent picked up a seven earlier, I want to avoid feeding their set.",
+    "There is no pattern yet, so any opening is as good as another.",
+    "This leaves 14 points of deadwood. I can't knock yet, but I'm close.",
+    "Their last five throws suggest a short cycle. Countering its next step is the natural try.",
+    "Reasoning:\n- The face-up card adds nothing\n- A blind draw reveals no information",
     "<P>",
 ]
 TAKE_BACKS = [
@@ -132,7 +138,6 @@ TAKE_BACKS = [
     "Their <p> beats it.",
     "Against them <p> wins.",
     "I retract it.",
-    "That is a howler.",
     "This would be daft.",
     "That does not help.",
     "It is safe. Or is it?",

@@ -96,12 +96,12 @@ def test_a_thinking_stream_keeps_talking(fake, wire_format):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-def test_a_stall_follows_a_200_and_is_not_billed(fake, stream):
+def test_a_stall_follows_a_200_and_is_billed(fake, stream):
     fake.script = lambda _: Answer(fault="stall")
     with post(fake, "openai", stream, timeout=0.3) as response, pytest.raises(TimeoutError):
         response.read()
     assert response.status == 200
-    assert fake.bill(1, 1) == 0
+    assert fake.bill(1, 1) > 0
 
 
 def test_the_bill(fake):

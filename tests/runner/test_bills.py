@@ -55,7 +55,7 @@ def test_the_token_cap_as_an_error_is_charged_to_the_budget(project, fake):
     project.eval_file(model(fake.url, price=DEAR), SIMPLE, mirror=False, budget_usd=0.5)
     assert "is spent" in project.pytest("evals", expect=1).text
     assert len(fake.requests) == 1
-    assert any("may still bill" in warning for warning in summary(project)["warnings"])
+    assert summary(project)["unconfirmed_spending_usd"] > 0.5
 
 
 def test_a_reported_cost_needs_no_price_and_keeps_a_budget(project, fake):
@@ -114,12 +114,13 @@ def test_first_replies_that_fail_alike_are_warned_of_with_a_sample(project, fake
         (400, BLOCKED, True),
         (200, {"promptFeedback": {"blockReason": "SAFETY"}}, True),
         (200, chat("", choice={"native_finish_reason": "network_error"}), True),
-        (400, {"error": {"message": "Output blocked by content filtering policy"}}, False),
-        (200, chat("", "content_filter"), False),
+        (400, {"error": {"message": "Output blocked by content filtering policy"}}, True),
+        (200, chat("", "content_filter"), True),
+        (200, chat(None, message={"refusal": "No."}), False),
     ],
 )
 def test_a_loss_in_an_old_cassette_that_was_the_providers(project, fake, status, body, suspect):
-    refusal = Answer("", finish_reason="content_filter")
+    refusal = Answer("No.", finish_reason="declined")
     fake.script = lambda request: refusal if len(fake.requests) == 2 else None
     project.eval_file(model(fake.url), SIMPLE, mirror=False)
     project.pytest("evals")

@@ -47,12 +47,26 @@ def test_a_budget_of_nothing_buys_nothing(project, fake):
     assert not fake.requests
 
 
-def test_an_unknown_price_refuses_a_budget_and_is_never_zero(project, fake):
-    project.eval_file(model(fake.url, price=None), SIMPLE)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"llm_config": {"api_key": "a-gateways-key"}},
+        {"served_as": "litellm_proxy/Model"},
+        {"llm_config": {"api_base": None}},
+    ],
+    ids=["key", "gateway", "address in the provider's variable"],
+)
+def test_a_model_with_no_known_price_is_not_called(project, fake, monkeypatch, settings):
+    monkeypatch.setenv("OPENAI_BASE_URL", fake.url)
+    project.eval_file(model(fake.url, price=None, **settings), SIMPLE)
     assert "Cost: unknown" in project.pytest("evals", "--gin-estimate").text
-    assert "cannot be kept" in project.pytest("evals", "--gin-budget", 5, expect=4).text
+    assert "`price: {" in project.pytest("evals", expect=4).text
     assert not fake.requests
-    assert "does not cap it" in project.pytest("evals").text
+
+
+def test_a_local_model_needs_no_price_and_its_cost_is_never_zero(project, fake):
+    project.eval_file(model(fake.url, price=None), SIMPLE)
+    project.pytest("evals", "--gin-budget", 5)
     assert project.rows()["Model"]["cost_usd"] is None
     assert spent(project) is None
 

@@ -6,7 +6,8 @@ from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import BudgetSpentError
 from gin_eval.engine.schedule import Replayer, Wanted
 from gin_eval.providers.endpoint import Limits
-from gin_eval.runner.budget import Account, Budget, budget_for
+from gin_eval.runner.account import Account
+from gin_eval.runner.budget import Budget, budget_for
 from gin_eval.runner.queue import JobQueue
 from gin_eval.runner.state import SharedState
 from gin_eval.runner.throttle import Throttle, throttles_for
@@ -15,16 +16,26 @@ from tests.runner.toys import Guess, endpoint
 
 def test_the_commands_budget_wins_over_the_files_and_that_over_the_default():
     budgets = [budget_for(*caps, "e.yaml") for caps in ((0, 5), (None, 5), (None, None))]
-    assert [(b.cap, b.is_users_own) for b in budgets] == [(0, True), (5, True), (10, False)]
+    assert [budget.cap for budget in budgets] == [0, 5, 10]
 
 
-def test_a_call_without_a_bill_takes_the_worst_case_until_the_average_is_known():
-    budget, account = Budget("test", 10), Account(dearest_call=3)
-    account.presume(budget)
-    assert budget.left == 7
-    account.dollars, account.priced_calls = 2, 4
-    account.presume(budget)
-    assert (budget.left, budget.spent) == (6.5, 0)
+def test_only_the_last_call_that_is_let_in_can_pass_the_budget():
+    budget, account = Budget("test", 10), Account()
+    while budget.has_room():
+        account.reserve(budget, 3)
+    assert budget.reserved == 12
+
+
+def test_with_no_price_a_slow_call_holds_the_number_in_flight_down():
+    budget, account = Budget("test", 10), Account()
+    account.calls = 2
+    slow = account.reserve(budget, 0)
+    account.calls = 100  # Quick calls have come and gone since.
+    while not account.must_learn_first:
+        account.reserve(budget, 0)
+    assert len(budget.reservations) == 3
+    account.release(slow)
+    assert not account.must_learn_first
 
 
 def test_calls_are_spaced_by_the_stricter_rate():

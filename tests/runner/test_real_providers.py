@@ -112,10 +112,15 @@ def with_usage(answer, chance, request):
 def study(project, monkeypatch):
     """Runs a study of every route, streamed and not, and holds its spending to the bill."""
     monkeypatch.setattr("gin_eval.runner.caller._LONGEST_BACK_OFF", 0.001)
+    monkeypatch.setattr("gin_eval.runner.caller.MOST_PURCHASES", len(FAULTS))
     monkeypatch.setattr("gin_eval.runner.attempt.PROMPT_PROBE_SECONDS", 0.05)
     players = []
     for name, (route, stream) in PLAYERS.items():
-        settings = {"price": PRICE, "llm_config": {"stream": stream}, "harness_config": TIME_LIMITS}
+        settings = {
+            "price": PRICE,
+            "llm_config": {"stream": stream, "max_tokens": 4096},
+            "harness_config": TIME_LIMITS,
+        }
         players.append(model("os.environ/URL", name, f"{route}/{name}", **settings))
     rules = {"max_rounds": 4}
     project.eval_file(
@@ -126,8 +131,11 @@ def study(project, monkeypatch):
         with FakeProvider(script=script) as fake:
             monkeypatch.setenv("URL", fake.url)
             project.pytest("evals", "--gin-run", name, *options, expect=expect)
-        reported = project.results(f"reports/{name}")["run"]["new_spending_usd"]
-        assert reported == pytest.approx(fake.bill(**PRICE))
+        summary = project.results(f"reports/{name}")["run"]
+        known, bill = summary["new_spending_usd"], fake.bill(**PRICE)
+        assert known - 1e-9 <= bill <= known + summary["unconfirmed_spending_usd"] + 1e-9
+        if name == "clean":
+            assert known == pytest.approx(bill)
         return fake
 
     return run
@@ -143,8 +151,7 @@ def test_spending_is_the_bill_the_budget_holds_and_faults_change_no_game(project
 
     fake = study("faulty", mix, "--gin-budget", budget, "--gin-concurrency", 2, expect=1)
     costs = [charge.dollars(*PRICE.values()) for charge in fake.charges]
-    assert sum(costs[:-2]) < budget, "more than the two calls in flight passed the budget"
-    assert sum(costs) > budget / 2
+    assert 0 < sum(costs[:-1]) < budget, "more than one call passed the budget"
 
     mix.plant([STALL])
     study("faulty", mix)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from gin_eval.common.phrases import dollars
 from gin_eval.fake_provider import Answer
 from tests.forked import output_of, start_forked
 from tests.project import RANDOM, SIMPLE, model, wait_until
@@ -33,7 +34,7 @@ def test_a_signal_waits_for_paid_replies_and_buys_no_more(project, fake, workers
 
     def hold_all_replies(request):
         asked.set()
-        may_answer.wait(120)
+        may_answer.wait(40)
 
     fake.script = hold_all_replies
     project.eval_file(model(fake.url), SIMPLE, seeds=range(4))
@@ -43,7 +44,7 @@ def test_a_signal_waits_for_paid_replies_and_buys_no_more(project, fake, workers
         send(run.pid, number)
         wait_until(lambda: "paid replies" in output_of(project))
         may_answer.set()
-        run.join(120)
+        run.join(40)
     finally:
         may_answer.set()
         run.kill()
@@ -51,6 +52,46 @@ def test_a_signal_waits_for_paid_replies_and_buys_no_more(project, fake, workers
     assert 1 <= len(fake.requests) == replies_on_disk(project) <= 3
     assert "stopped early" in " ".join(project.results()["run"]["warnings"])
     assert "stopped early" in (project.root / "reports/report.html").read_text()
+
+
+def start_slow_calls(project, fake, seconds):
+    fake.script = lambda request: Answer(delay=seconds)
+    project.eval_file(model(fake.url), positions={"count": 10})
+    run = start_forked(project, "evals")
+    wait_until(lambda: len(fake.requests) == 10)
+    return run
+
+
+@pytest.mark.parametrize(
+    "signals",
+    [[signal.SIGINT, signal.SIGINT], [signal.SIGINT, signal.SIGTERM], [signal.SIGTERM]],
+    ids=["twice", "as GitHub cancels", "sigterm"],
+)
+def test_calls_that_are_abandoned_are_counted_and_reported(project, fake, signals):
+    run = start_slow_calls(project, fake, 600)
+    try:
+        for number in signals:
+            os.kill(run.pid, number)
+            wait_until(lambda: "paid replies of 10 calls" in output_of(project))
+        run.join(40)
+    finally:
+        run.kill()
+    assert run.exitcode == pytest.ExitCode.INTERRUPTED, output_of(project)
+    assert ("Waiting up to" in output_of(project)) == (signals == [signal.SIGTERM])
+    assert project.results()["run"]["unconfirmed_spending_usd"] >= fake.bill(1, 2) > 0
+    assert output_of(project).count("on calls that gave no bill") == 2
+
+
+def test_a_full_disk_starts_no_further_call_and_says_what_was_spent(project, fake, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    fake.script = lambda request: monkeypatch.setattr(Path, "replace", full)
+    project.eval_file(model(fake.url, limits={"max_in_flight": 3}), positions={"count": 100})
+    said = project.pytest("evals", expect=1).text
+    assert 1 <= len(fake.requests) <= 3
+    assert "No space left" in said
+    assert f"This run spent {dollars(fake.bill(1, 2))}" in said
 
 
 def test_a_low_limit_on_open_files_lowers_the_concurrency_and_loses_nothing(project, fake):

@@ -11,22 +11,22 @@ budget_usd: 25   # caps what one run spends; to measure first, play with --gin-b
 players:
   # `model` is a LiteLLM name. The key comes from the provider's usual variable.
   - type: llm
-    name: GPT-5.2
-    llm_config: {model: gpt-5.2}   # OPENAI_API_KEY
+    name: GPT-6.1
+    llm_config: {model: gpt-6.1-sol}   # OPENAI_API_KEY
   - type: llm
-    name: Claude Opus 4.6
-    llm_config: {model: claude-opus-4-6}   # ANTHROPIC_API_KEY
+    name: Claude Opus 5.5
+    llm_config: {model: claude-opus-5-5}   # ANTHROPIC_API_KEY
   - type: llm
-    name: Gemini 3.1 Pro
-    llm_config: {model: gemini/gemini-3.1-pro-preview}   # GEMINI_API_KEY
+    name: Gemini 3.8 Flash
+    llm_config: {model: gemini/gemini-3.8-flash}   # GEMINI_API_KEY
   # A server of your own, or `gin-eval fake-provider --port 8000` to rehearse for free:
   # - type: llm
   #   name: Local model
   #   llm_config: {model: openai/my-model, api_base: "http://127.0.0.1:8000/v1"}
-  #   price: {input_per_million: 0, output_per_million: 0}   # needed where LiteLLM lists none
+  #   price: {input_per_million: 0, output_per_million: 0}
 defaults:   # merged into every model
   # Some models reason only when asked, so ask all alike. Remove it for one that cannot reason.
-  llm_config: {temperature: 1.0, reasoning_effort: low, stream: true}
+  llm_config: {reasoning_effort: low, max_tokens: 16384, stream: true}
   harness_config:   # 20 minutes a call, so that long thinking loses no game
     turn_timeout_ms: 1200000
     retry_timeout_ms: 1200000

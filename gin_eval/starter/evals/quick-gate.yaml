@@ -5,10 +5,10 @@ players:
   - {type: bot, name: New, bot: patient}
   - {type: bot, name: Current, bot: simple, noise: 0.1}
   # For an upgrade, put these in place of the bots:
-  # - {type: llm, name: New, llm_config: {model: gpt-5.2}}
-  # - {type: llm, name: Current, llm_config: {model: gpt-5.1}}
+  # - {type: llm, name: New, llm_config: {model: gpt-6.1-sol}}
+  # - {type: llm, name: Current, llm_config: {model: gpt-6-sol}}
 defaults:   # merged into every model
-  llm_config: {reasoning_effort: low, stream: true}
+  llm_config: {reasoning_effort: low, max_tokens: 16384, stream: true}
   harness_config:   # 20 minutes a call, so that long thinking costs no points
     turn_timeout_ms: 1200000
     retry_timeout_ms: 1200000
