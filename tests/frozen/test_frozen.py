@@ -9,11 +9,11 @@ import pytest
 
 from gin_eval import SavedRun
 
-FOLDERS = {"v1": "e2f3d07d7341a4ed", "v2": "60dc3a6601336855"}
+FOLDERS = {"v1": "e2f3d07d7341a4ed", "v2": "60dc3a6601336855", "v2-studies": "74ba8a746b88ab66"}
 GAMES_AND_MOVES = {"v1": (11, 100), "v2": (1, 5)}
 
 
-@pytest.fixture(params=FOLDERS)
+@pytest.fixture(params=GAMES_AND_MOVES)
 def stored(request, project):
     """A copy of the folder as a user's project, with its own reports under `stored`."""
     folder = Path(__file__).parent / request.param
