@@ -15,12 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from gin_eval.report.summarise import Design, summarise
 from gin_eval.results.records import GameRecord, SeatRecord, Versions
 from gin_eval.results.run_summary import RunSummary
-from gin_eval.stats.allocation import Knowledge, batches
-from gin_eval.stats.matchups import Scores
+from gin_eval.stats.allocation import Allocation, batches
+from gin_eval.stats.matchups import SeedScores
 from gin_eval.stats.ratings import POINTS_PER_LOG_ODDS, SeedTable
-from gin_eval.stats.results import Design, summarise
 
 UNEVEN = [200, 70, 250, 100, 300, 70, 150]
 EVEN = [100] * 7
@@ -48,7 +48,7 @@ class World:
         scores = []
         for two, seeds in seeds_by_matchup.items():
             wins = self.wins[two][seeds]
-            scores.append(Scores(two, seeds, np.column_stack([wins, np.full(len(wins), 2.0)])))
+            scores.append(SeedScores(two, seeds, np.column_stack([wins, np.full(len(wins), 2.0)])))
         return scores
 
     def settled(self, table):
@@ -70,7 +70,7 @@ class World:
         for name in self.names[1:]:
             gap = table.gap(name, "P0") if table.connects(name, "P0") else None
             truth = self.truth[name] - self.truth["P0"]
-            found.append(gap is None or abs(gap.points - truth) <= gap.reach)
+            found.append(gap is None or abs(gap.points - truth) <= gap.half_width)
         return np.array(found)
 
 
@@ -89,7 +89,7 @@ def play_adaptively(world, seeds=SEEDS, resolution=RESOLUTION, joins=None):
     played, false_claim, always = {}, False, True
     for number, batch in enumerate([*batches(seeds), range(0)]):
         names = world.names[: 2 + number // joins] if joins else world.names
-        known = Knowledge(names, world.scores(played), resolution)
+        known = Allocation(names, world.scores(played), resolution)
         if known.table:
             false_claim |= world.false_claim(known.table)
             always = always & world.covered(known.table)

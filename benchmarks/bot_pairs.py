@@ -9,10 +9,11 @@ import numpy as np
 
 from gin_eval.common.files import write_atomically
 from gin_eval.common.naming import digest
-from gin_eval.engine.play import GamePlan, play
-from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy
 from gin_eval.games.protocol import Forfeit, Step
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import play
+from gin_eval.jobs.table import Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.prompts import built_in_prompts
 from gin_eval.results.records import Conditions

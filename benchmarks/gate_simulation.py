@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 from bot_pairs import HALF_WAY, TWIN, WORSE, population
+from gin_eval.gate.verdict import seeds_for
 from scipy.stats import binom
 
 from gin_eval.games.gin_rummy import GinRummy, Rules
 from gin_eval.games.metrics import Tally
-from gin_eval.gate.sequential import SequentialTest
-from gin_eval.gate.verdict import seeds_for
 from gin_eval.results.gate import GateSettings
-from gin_eval.stats.evidence import weigh
+from gin_eval.stats.sequential import SequentialTest
+from gin_eval.stats.significance import estimate_share
 
 GATES, MOST_SEEDS = 4000, 1000
 SETTINGS = GateSettings(candidate="candidate", baseline="baseline")
@@ -54,7 +54,7 @@ def simulate(label, truth, wrong, scores):
 def claims_at_the_stop(raw, adjusted, seeds):
     """How often the leaderboard's fixed-size test, on the gate's games, names a better player."""
     found = (
-        weigh(*([Tally(2 * x, 2) for x in row[:used].tolist()] for row in rows))
+        estimate_share(*([Tally(2 * x, 2) for x in row[:used].tolist()] for row in rows))
         for *rows, used in zip(raw, adjusted, seeds, strict=True)
     )
     return np.mean([each.shows_a_gap(each.chosen.p_value) for each in found])

@@ -14,10 +14,10 @@ from scipy.special import expit, ndtr, ndtri
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.records import GameRecord, SeatRecord, Versions
-from gin_eval.stats.evidence import RawAndAdjusted, weigh
 from gin_eval.stats.intervals import mean_interval
 from gin_eval.stats.matchups import POWER, games_by_matchup, head_to_head, still_needed
 from gin_eval.stats.ratings import POINTS_PER_LOG_ODDS, SeedTable, rate
+from gin_eval.stats.significance import RawAndAdjusted, estimate_share
 
 Pools = tuple[np.ndarray, np.ndarray]
 """Raw and adjusted pair scores."""
@@ -37,7 +37,9 @@ def drawn_from(pools: Pools, pairs: int, rng: np.random.Generator) -> Pools:
 
 
 def evidence_of(raw: np.ndarray, adjusted: np.ndarray) -> RawAndAdjusted:
-    return weigh(*([Tally(2 * x, 2) for x in scores.tolist()] for scores in (raw, adjusted)))
+    return estimate_share(
+        *([Tally(2 * x, 2) for x in scores.tolist()] for scores in (raw, adjusted))
+    )
 
 
 def claims_a_gap(found: RawAndAdjusted) -> bool:

@@ -11,7 +11,7 @@ from support.flawed_players import GAME, PLAYERS, losses, moves, positions, won
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Tally
-from gin_eval.positions.sets import BLOCK_SIZE
+from gin_eval.jobs.positions.sets import BLOCK_SIZE
 from gin_eval.stats.positions import by_source, estimate
 
 FIRST_SEED = 9_700_001

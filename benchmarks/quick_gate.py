@@ -11,10 +11,10 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
+from gin_eval.gate.paired import Paired, PairedTest
 from support.flawed_players import GAME, PLAYERS, losses, moves, positions
 
-from gin_eval.gate.paired import Paired, PairedTest
-from gin_eval.positions.sets import BLOCK_SIZE
+from gin_eval.jobs.positions.sets import BLOCK_SIZE
 from gin_eval.results.gate import GateSettings
 
 MOST_POSITIONS = 10_000

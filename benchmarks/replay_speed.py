@@ -28,9 +28,9 @@ from gin_eval import fake_provider
 from gin_eval.cassettes.calls import Call
 from gin_eval.cassettes.format import Recording, write_cassette
 from gin_eval.cassettes.store import CassetteStore
-from gin_eval.engine.play import play
 from gin_eval.evalfile.study import load_study
 from gin_eval.fake_provider.play import reply_to
+from gin_eval.jobs.game.play import play
 
 PROJECT = Path(__file__).resolve().parents[1]
 RELEASE = "278583d"

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 from gin_eval.cassettes.calls import Call
 from gin_eval.common.randomness import Rng
-from gin_eval.engine.play import GamePlan, play
-from gin_eval.engine.record import record_of
-from gin_eval.engine.table import Table
 from gin_eval.games.protocol import Action, Forfeit, Game, IllegalActionError, Outcome, State, View
 from gin_eval.games.registry import game_type
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import play
+from gin_eval.jobs.game.record import record_of
+from gin_eval.jobs.table import Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import built_in_prompts

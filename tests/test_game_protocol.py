@@ -62,7 +62,7 @@ class DiceState(State[DiceView]):
 class Bare(Game[DiceView]):
     title = "Dice"
     rules_type = Settings
-    bots = {"random": RandomBot}  # noqa: RUF012
+    bots = {"random": RandomBot}
 
     def start(self, seed):
         return DiceState(seed)

@@ -10,18 +10,19 @@ import time
 from pathlib import Path
 
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
-from gin_eval.engine.job import replay
-from gin_eval.engine.play import GamePlan, PlayedGame
-from gin_eval.engine.record import record_of
-from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy, style
 from gin_eval.games.metrics import Landmark
 from gin_eval.games.protocol import Step
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import PlayedGame
+from gin_eval.jobs.game.record import record_of
+from gin_eval.jobs.job import replay
+from gin_eval.jobs.table import Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.prompts import built_in_prompts
+from gin_eval.report.summarise import summarise
 from gin_eval.results.records import Conditions
 from gin_eval.results.run_summary import RunSummary
-from gin_eval.stats.results import summarise
 
 # Far from the seeds that evals use.
 FIRST_SEED = 8_000_001

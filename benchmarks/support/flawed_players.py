@@ -15,7 +15,7 @@ from gin_eval.games.gin_rummy import GinRummy, Rules, actions
 from gin_eval.games.gin_rummy.cards import POINTS, cards_in
 from gin_eval.games.gin_rummy.melds import best_layoffs, best_melds, deadwood, makes_meld
 from gin_eval.games.protocol import Forfeit
-from gin_eval.positions.sets import block
+from gin_eval.jobs.positions.sets import block
 
 GAME = GinRummy(Rules())
 SPADES, HEARTS = 0, 3

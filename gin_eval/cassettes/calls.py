@@ -1,5 +1,6 @@
 """A request to a model, and the call that is recorded for it."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -8,9 +9,11 @@ from pydantic import BaseModel, Field
 
 from gin_eval.common.naming import digest, digest_of_messages
 from gin_eval.games.protocol import Action
+from gin_eval.migrations.identities import first_checksum
+from gin_eval.migrations.reports import FIRST_READER
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.reply import Shape
-from gin_eval.results.records import FIRST_READER, Tokens
+from gin_eval.results.usage import Tokens, Usage, total_cost, total_tokens
 
 Message = dict[str, Any]
 """In OpenAI's form. Only an agent sends more than a `role` and a text as its `content`."""
@@ -30,7 +33,7 @@ TIMED_OUT = Reading(failure="timeout", message="No reply arrived within the time
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     channel: str
     """Who asks, such as a seat. Each channel replays in its own order."""
     endpoint: Endpoint
@@ -44,7 +47,7 @@ class Request:
     keywords: dict[str, Any] | None = None
     """Such a call's further arguments for LiteLLM."""
 
-    def within(self, seconds: float) -> "Request":
+    def within(self, seconds: float) -> "ModelRequest":
         return replace(self, time_limit_ms=max(round(seconds * 1000), 1))
 
     @property
@@ -124,19 +127,32 @@ class Call(BaseModel, frozen=True):
     def checksum_in(self, format_version: int) -> str:
         """The file's version alone picks the rule, so that no call can pass for an older one."""
         if format_version == 1:
-            return digest([self.text, self.action, self.failure, self.charged_ms])
+            return first_checksum(vars(self))
         return self.expected_checksum()
 
 
-def reader_versions(calls: Iterable[Call]) -> list[int]:
-    """The versions of the reader that read the replies of a model or an agent."""
-    versions = set()
+def usage_of(calls: Sequence[Call]) -> Usage:
+    failures: Counter[str] = Counter()
+    models, readers = set(), set()
     for call in calls:
+        if call.failure:
+            failures[call.failure] += 1
+        if call.model:
+            models.add(call.model)
         if call.reader is not None:
-            versions.add(call.reader)
+            readers.add(call.reader)
         elif call.text is not None and not call.is_inner:
-            versions.add(FIRST_READER)
-    return sorted(versions)
+            readers.add(FIRST_READER)
+    return Usage(
+        fake=any(call.fake for call in calls),
+        calls=len(calls),
+        failures=dict(sorted(failures.items())),
+        tokens=total_tokens(call.tokens for call in calls),
+        cost_usd=total_cost(call.cost_usd for call in calls),
+        latency_ms=sum(call.latency_ms for call in calls),
+        reported_models=sorted(models),
+        readers=sorted(readers),
+    )
 
 
 def replies_digest(calls: Iterable[Call]) -> str:

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from gin_eval.cassettes.calls import Call, Message, Request
+from gin_eval.cassettes.calls import Call, Message, ModelRequest
 from gin_eval.cassettes.format import Identity, Recording
 from gin_eval.cassettes.questions import HUMAN, Question
-from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.common.errors import RecordingError
+from gin_eval.migrations.identities import current_spelling
 
 _DIFF_LINES = 30
 _UNDO = "Undo the change, or record afresh under another --gin-run name."
@@ -39,12 +39,12 @@ class Playback:
             self._waiting[call.channel].append((number, call))
         self._length = len(recording.calls)
 
-    def has_call_for(self, request: Request | Question) -> bool:
-        if isinstance(request, Request) and request.inner_model:
+    def has_call_for(self, request: ModelRequest | Question) -> bool:
+        if isinstance(request, ModelRequest) and request.inner_model:
             return self._inner_call_for(request) is not None
         return any(not call.is_inner for _, call in self._waiting[request.channel])
 
-    async def ask(self, request: Request | Question) -> Call:
+    async def ask(self, request: ModelRequest | Question) -> Call:
         waiting = self._waiting[request.channel]
         if isinstance(request, Question):
             inner_calls = []
@@ -60,14 +60,14 @@ class Playback:
             return call.model_copy(update=request.read(call.text, call.finish_reason)._asdict())
         return call
 
-    def _inner_call_for(self, request: Request) -> tuple[int, Call] | None:
+    def _inner_call_for(self, request: ModelRequest) -> tuple[int, Call] | None:
         """An agent that resumes a decision may ask in another order, or ask something else."""
         for number, call in self._waiting[request.channel]:
             if call.is_inner and call.request_hash == request.hash:
                 return number, call
         return None
 
-    def _next(self, request: Request | Question) -> Call:
+    def _next(self, request: ModelRequest | Question) -> Call:
         if not self._waiting[request.channel]:
             more = f"{request.asker} has more to play"
             raise self._mismatch(f"it ends after call {self._length}, but {more}")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from gin_eval.cassettes.calls import Call, Message, Reading, Request
+from gin_eval.cassettes.calls import Call, Message, ModelRequest, Reading
 from gin_eval.common.errors import UnfinishedError
 from gin_eval.common.naming import digest
 from gin_eval.games.protocol import View
@@ -72,5 +72,5 @@ async def nobody_at_the_keyboard(question: Question) -> Call:
     raise UnfinishedError(f"{question.player} is a person, who plays with `gin-eval play`.")
 
 
-Ask = Callable[[Request | Question], Awaitable[Call]]
+Ask = Callable[[ModelRequest | Question], Awaitable[Call]]
 """Gives the call that answers a request: from the recording, or else a new one."""

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -20,10 +21,11 @@ from gin_eval.cassettes.format import (
 from gin_eval.cassettes.journal import read_header, read_journal
 from gin_eval.cassettes.playback import differences
 from gin_eval.cassettes.questions import HUMAN
-from gin_eval.cassettes.spellings import current_spelling
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.files import private_folder
 from gin_eval.common.naming import digest, slug
+from gin_eval.migrations.identities import current_spelling, earlier_spelling
+from gin_eval.providers.endpoint import Endpoint
 
 DEFAULT_RUN = "default"
 CASSETTE_SUFFIX = ".json.gz"
@@ -42,7 +44,7 @@ class Stem(PurePosixPath):
     """Where the first release kept it, given the same eval file."""
 
 
-def stem_of(identity: Identity, earlier: Identity | None = None) -> Stem:
+def stem_of(identity: Identity, endpoints: Sequence[Endpoint] = ()) -> Stem:
     matchup = "-vs-".join(
         _PERSON_MARK * (seat["type"] == HUMAN) + slug(seat["id"]).lower()
         for seat in identity["seats"]
@@ -50,7 +52,9 @@ def stem_of(identity: Identity, earlier: Identity | None = None) -> Stem:
     prefix = REVIEW_PREFIX if "judge" in identity else ""
     name = f"{prefix}seed{identity['seed']}-{digest(identity)}"
     stem = Stem(slug(identity["game"]), matchup, name)
-    stem.earlier = stem_of(earlier) if earlier else None
+    deliveries = [endpoint.config.delivery() for endpoint in endpoints]
+    if any(deliveries):
+        stem.earlier = stem_of(earlier_spelling(identity, deliveries))
     return stem
 
 
@@ -99,7 +103,7 @@ class CassetteStore:
         for each in named:
             if os.path.lexists(self._file(each, CASSETTE_SUFFIX)):
                 return each
-        others = [other for other in self._namesakes(stem) if other not in named]
+        others = [other for other in self._same_seed(stem) if other not in named]
         if len(named) == 1 and not others:
             return stem
         return self._among(stem, named, others)
@@ -128,7 +132,7 @@ class CassetteStore:
         """As text, because building a Path takes longer than asking the disk."""
         return f"{self.root}/{self.run}/{stem}{suffix}"
 
-    def _namesakes(self, stem: PurePosixPath) -> list[PurePosixPath]:
+    def _same_seed(self, stem: PurePosixPath) -> list[PurePosixPath]:
         """Those of the same players and seed. Listed once, since no earlier spelling is added."""
         if stem.parent not in self._listed:
             by_seed = defaultdict(list)
@@ -166,9 +170,7 @@ class CassetteStore:
         folder = private_folder(self.root / ".locks")
         return FileLock(folder / f"{self.run}-{stem.name}", timeout=0, thread_local=False)
 
-    def missing(
-        self, identity: Identity, advice: str = "Run without --gin-offline to play it."
-    ) -> RecordingError:
+    def missing(self, identity: Identity) -> RecordingError:
         """The error for a game that has no cassette, with the likeliest reason."""
         stem = stem_of(identity)
         if self.has_cassette(stem):
@@ -184,6 +186,7 @@ class CassetteStore:
             clue = f"Other runs (--gin-run) in that folder: {', '.join(others)}."
         else:
             clue = f"{self.root} holds no recording of this game."
+        advice = "Run without --gin-offline to play it."
         return RecordingError(f"No recording at {self.cassette(stem)}. {clue} {advice}")
 
     def _nearest(self, identity: Identity, stem: PurePosixPath) -> tuple[Path, list[str]] | None:

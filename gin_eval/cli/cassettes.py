@@ -12,9 +12,8 @@ from filelock import Timeout
 from pydantic import ValidationError
 from typer import Argument, Option
 
-from gin_eval.cassettes.calls import Call, replies_digest
-from gin_eval.cassettes.format import Identity, read_cassette
-from gin_eval.cassettes.spellings import current_spelling
+from gin_eval.cassettes.calls import Call, replies_digest, usage_of
+from gin_eval.cassettes.format import read_cassette
 from gin_eval.cassettes.store import (
     DEFAULT_RUN,
     JOURNAL_SUFFIX,
@@ -28,15 +27,15 @@ from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import digest
 from gin_eval.common.phrases import counted
 from gin_eval.common.settings import SettingError
-from gin_eval.engine.job import Job, replay
-from gin_eval.engine.schedule import Replayer
 from gin_eval.evalfile.discovery import absolute, eval_files
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.study import Study
-from gin_eval.history.recordings import plan_from
-from gin_eval.positions.block import FOLDER_SUFFIX, Block
-from gin_eval.results.records import games_digest, total_cost
+from gin_eval.jobs.job import Job, Replayer, replay
+from gin_eval.jobs.positions.block import FOLDER_SUFFIX
+from gin_eval.jobs.stored import companions_of, job_from
+from gin_eval.migrations.identities import current_spelling
+from gin_eval.results.records import games_digest
 
 app = typer.Typer(no_args_is_help=True, help="Look at, check and tidy recordings.")
 
@@ -165,7 +164,7 @@ def set_aside(
     """Move games out of their run, with their judges' scores, so that they are played again."""
     # All are checked first, so that one wrong name moves nothing.
     found = {path: _store_holding(path) for path in dict.fromkeys(map(absolute, games))}
-    companions = {path: _companions_of(path) for path in found}
+    companions = {path: companions_of(path) for path in found}
     now = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
     for game, store in found.items():
         # Companions go first, so that an interruption cannot leave one behind.
@@ -189,28 +188,6 @@ def _store_holding(path: Path) -> CassetteStore:
         if path in store.recordings():
             return store
     raise GinEvalError(f"{from_here(path)} is not a recording in a run's folder.")
-
-
-def _companions_of(recording: Path) -> list[Path]:
-    """A game's scores, which would not fit new moves, or a block under its other counts, from
-    which the same replies would be taken again."""
-    identity = read_recording(recording).identity
-    if "positions" in identity:
-        pattern = f"{recording.name.rpartition('-')[0]}-*"
-    else:
-        pattern = f"{REVIEW_PREFIX}seed{identity['seed']}-*"
-    found = []
-    for path in sorted(recording.parent.glob(pattern)):
-        other = _without(read_recording(path).identity, "judge", "judged_seat")
-        if path != recording and _any_count(other) == _any_count(identity):
-            found.append(path)
-    return found
-
-
-def _any_count(identity: Identity) -> Identity:
-    if "positions" not in identity:
-        return identity
-    return {**identity, "positions": _without(identity["positions"], "count")}
 
 
 @app.command()
@@ -238,9 +215,7 @@ def prune(
         for plan in with_people(study, store).jobs():
             wanted.add(plan.stem)
             any_revision.add(digest(_without(plan.identity, "revision")))
-            if isinstance(plan, Block) and plan.needs_recording(store):
-                # Its replies will be taken from these.
-                wanted.update(other.stem for other in plan.other_counts(store))
+            wanted.update(plan.related_stems(store))
     unused, revised = [], 0
     for path in _recordings(store):
         if store.stem(path) in wanted:
@@ -304,18 +279,17 @@ def _recordings(store: CassetteStore) -> list[Path]:
 
 
 def _totals(calls: list[Call]) -> str:
-    total = total_cost(call.cost_usd for call in calls)
-    cost = "cost unknown" if total is None else f"${total:.4f}"
+    usage = usage_of(calls)
+    cost = "cost unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     date = max((call.at[:10] for call in calls), default="no date")
-    fake = ", fake" if any(call.fake for call in calls) else ""
-    return f"{counted(len(calls), 'call')}, {cost}, {date}{fake}"
+    return f"{counted(usage.calls, 'call')}, {cost}, {date}{', fake' if usage.fake else ''}"
 
 
 def audit(path: Path, plan: Job[Any] | None, store: CassetteStore) -> tuple[str, str]:
     """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
     recording = read_cassette(path, whole=True)
     try:
-        plan = plan or plan_from(current_spelling(recording.identity))
+        plan = plan or job_from(current_spelling(recording.identity))
     except (KeyError, SettingError, ValidationError):
         raise RecordingError(f"{path} is damaged: its identity describes no game.") from None
     if plan:

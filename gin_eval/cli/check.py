@@ -9,16 +9,15 @@ from typing import Annotated, NamedTuple
 import typer
 
 from gin_eval.cli.common import Evals, load_evals, say
-from gin_eval.cli.prompts import doubts_about_prompts
+from gin_eval.cli.prompts import prompt_warnings
 from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.evalfile.study import EvalFile
-from gin_eval.gate.quick import QuickGate
 from gin_eval.players.schema import reply_schema
 from gin_eval.providers import client
 from gin_eval.providers.client import missing_variables, obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
-from gin_eval.providers.names import doubt_about_name
+from gin_eval.providers.names import name_warning
 from gin_eval.providers.reply import Reply, Shape
 from gin_eval.providers.routes import route_of
 from gin_eval.runner.account import needs_a_price, unknown_price
@@ -43,16 +42,16 @@ def check(evals: Evals = None, call: Call = False) -> None:
     by_player = {}
     for file in files:
         say(f"{file.label}: valid. {_contents(file)}")
-        if doubt := _doubt_about_positions(file):
-            say(f"Warning: {file.label}: {doubt}")
-        for doubt in doubts_about_prompts(file):
-            say(f"Warning: {file.label}: {doubt}")
+        if warning := _warning_about_rules(file):
+            say(f"Warning: {file.label}: {warning}")
+        for warning in prompt_warnings(file):
+            say(f"Warning: {file.label}: {warning}")
         for endpoint in file.endpoints():
             by_player[endpoint.player] = endpoint
     endpoints = list(by_player.values())
     for endpoint in endpoints:
-        for doubt in _doubts(endpoint, call):
-            say(f"Warning: {endpoint.player}: {doubt}")
+        for warning in _warnings(endpoint, call):
+            say(f"Warning: {endpoint.player}: {warning}")
     if not endpoints:
         return
     if not call:
@@ -69,43 +68,35 @@ def _contents(file: EvalFile) -> str:
     parts = [counted(len(file.cases), "case")] if file.cases else []
     if file.adaptive:
         parts.append(f"an adaptive schedule on up to {counted(len(file.seeds), 'seed')}")
-    if file.position_cases:
-        blocks = [case.block for case in file.position_cases]
-        count = max(block.first + block.count for block in blocks)
-        players = counted(len({block.player.id for block in blocks}), "player")
-        parts.append(f"{counted(count, 'position')} for {players}")
-    if isinstance(file.gate, QuickGate):
-        count = sum(step[0].count for step in file.gate.steps)
-        parts.append(f"a quick gate on up to {counted(count, 'position')}")
-    elif file.gate:
-        parts.append(f"a gate on up to {counted(len(file.gate.by_seed), 'seed')}")
+    if file.gate:
+        parts.append(f"a gate on up to {file.gate.size}")
     opt_in = ", played only when the file is named" if file.opt_in else ""
     return f"It has {' and '.join(parts) or '0 cases'}{opt_in}."
 
 
-def _doubt_about_positions(file: EvalFile) -> str | None:
-    if isinstance(file.gate, QuickGate):
-        return file.gate.steps[0][0].doubt()
-    return file.position_cases[0].block.doubt() if file.position_cases else None
+def _warning_about_rules(file: EvalFile) -> str | None:
+    if file.gate:
+        return file.gate.flaw
+    return file.cases[0].group[0].warning() if file.cases else None
 
 
-def _doubts(endpoint: Endpoint, calling: bool) -> list[str]:
+def _warnings(endpoint: Endpoint, calling: bool) -> list[str]:
     """What would stop a live run, though not a replay. A call tells of most of them itself."""
     config = endpoint.config
     if route_of(config) is None:
         unknown = f"LiteLLM knows no provider for {config.model!r}. Write it as provider/model."
         return [] if calling else [unknown]
-    doubts = []
+    warnings = []
     if not calling:
-        doubts += [f"{name} is not set." for name in missing_variables(config)]
+        warnings += [f"{name} is not set." for name in missing_variables(config)]
         # An obstacle would only repeat the first of those.
-        if not doubts and (error := obstacle(config)):
-            doubts.append(str(error))
-    if doubt := doubt_about_name(config, datetime.now(UTC).date()):
-        doubts.append(doubt)
+        if not warnings and (error := obstacle(config)):
+            warnings.append(str(error))
+    if warning := name_warning(config, datetime.now(UTC).date()):
+        warnings.append(warning)
     if needs_a_price(endpoint):
-        doubts.append(unknown_price(endpoint))
-    return doubts
+        warnings.append(unknown_price(endpoint))
+    return warnings
 
 
 def _finding(trial: Trial) -> str:

@@ -7,12 +7,12 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from gin_eval.cassettes.store import DEFAULT_RUN
-from gin_eval.cassettes.strays import copy_strays
 from gin_eval.common.errors import EvalFileError, GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.settings import RunName
 from gin_eval.evalfile import discovery
 from gin_eval.evalfile.study import Study, load_study
+from gin_eval.migrations.strays import copy_strays
 from gin_eval.results.saved_run import SavedRun
 
 

@@ -12,8 +12,8 @@ from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, Run, saved_run, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
-from gin_eval.export.chat import Selection, write_chats
-from gin_eval.export.tables import write_tables
+from gin_eval.report.export.chat import Selection, write_chats
+from gin_eval.report.export.tables import write_tables
 from gin_eval.results.records import GameRecord
 from gin_eval.results.saved_run import GAMES_FILE, POSITIONS_FILE, SavedRun
 

@@ -16,7 +16,6 @@ from gin_eval.cli.terminal_game import play_in_terminal
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import printable, slug
 from gin_eval.common.settings import unknown
-from gin_eval.engine.play import GamePlan, PlayedGame
 from gin_eval.evalfile.people import (
     find_person,
     game_against,
@@ -26,6 +25,8 @@ from gin_eval.evalfile.people import (
     rivals_in,
 )
 from gin_eval.evalfile.study import EvalFile, Seated
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import PlayedGame
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.runner.budget import budget_for
 
@@ -85,8 +86,7 @@ def _result(played: PlayedGame, seat: int) -> str:
 def _report_command(file: EvalFile, person: PlayerSpec, store: CassetteStore) -> str:
     """One that spends nothing, and does not fail on the file's unplayed games."""
     words = ["pytest", file.label, "--gin-offline"]
-    cases = [*file.cases, *file.position_cases]
-    if file.gate or file.adaptive or not all(case.is_recorded(store) for case in cases):
+    if file.gate or file.adaptive or not all(case.is_recorded(store) for case in file.cases):
         words += ["-k", slug(person.id)]
     if store.run != DEFAULT_RUN:
         words.append(f"--gin-run={store.run}")

@@ -11,12 +11,13 @@ from gin_eval.cli.common import from_here, load_evals, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.files import write_atomically
 from gin_eval.common.settings import unknown
-from gin_eval.engine.table import Table
 from gin_eval.evalfile.discovery import project_root
 from gin_eval.evalfile.schema import DEFAULT_GAME
 from gin_eval.evalfile.study import EvalFile, Seated
 from gin_eval.games.protocol import View
 from gin_eval.games.registry import game_type, installed_games
+from gin_eval.jobs.positions import sets
+from gin_eval.jobs.table import Table
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.model import ModelSpec
 from gin_eval.players.prompts import (
@@ -25,10 +26,8 @@ from gin_eval.players.prompts import (
     built_in_prompts,
     members_of,
     prompts_of,
-    template_doubts,
+    template_warnings,
 )
-from gin_eval.positions import sets
-from gin_eval.positions.block import Block
 from gin_eval.results.records import Conditions
 
 _SHARED_MEANINGS = (
@@ -112,32 +111,32 @@ def _show(file: EvalFile, wanted: str | None, position: int) -> None:
         shown += 1
     if not shown:
         raise GinEvalError(f"In {file.label}: {unknown('model or agent', wanted, known)}")
-    for doubt in doubts_about_prompts(file):
-        say(f"Warning: {file.label}: {doubt}")
+    for warning in prompt_warnings(file):
+        say(f"Warning: {file.label}: {warning}")
 
 
 def _view(file: EvalFile, table: Table, position: int) -> View:
     """Of the file's set of positions or, if it has none, of some games between bots."""
-    blocks = (job for job in file.jobs() if isinstance(job, Block))
-    if block := next(blocks, None):
+    seed = file.sweep.positions_seed
+    if seed is not None:
         index, place = divmod(position - 1, sets.BLOCK_SIZE)
-        view: View = sets.block(table.game, block.seed, index)[place].view
+        view: View = sets.block(table.game, seed, index)[place].view
         return view
     return table.sample_views[(position - 1) % len(table.sample_views)]
 
 
-def doubts_about_prompts(file: EvalFile) -> list[str]:
+def prompt_warnings(file: EvalFile) -> list[str]:
     """Each once, after the players whose templates have it."""
     found: dict[str, list[str]] = {}
     for seat, spec in _in_seats(file):
         table = seat.table
         own = prompts_of(spec, table.prompts, table.game)
         if own.is_custom and table.sample_views:
-            for doubt in template_doubts(own, table.game.prompt_names(table.sample_views[0])):
-                found.setdefault(doubt, [])
+            for warning in template_warnings(own, table.game.prompt_names(table.sample_views[0])):
+                found.setdefault(warning, [])
                 if isinstance(spec, WithPrompts):
-                    found[doubt].append(_title(seat, spec))
-    return [f"for {', '.join(who) or 'its players'}, {doubt}" for doubt, who in found.items()]
+                    found[warning].append(_title(seat, spec))
+    return [f"for {', '.join(who) or 'its players'}, {warning}" for warning, who in found.items()]
 
 
 def _in_seats(file: EvalFile) -> Iterator[tuple[Seated, Any]]:

@@ -10,10 +10,10 @@ from gin_eval.cli.common import Cassettes, Reports, Run, saved_run, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
 from gin_eval.evalfile import discovery
-from gin_eval.history import publish as site
-from gin_eval.history.page import DATA, PAGE, skipped_line, summary_lines, write_history
-from gin_eval.history.timeline import read_history
 from gin_eval.report import wording
+from gin_eval.report.history import publish as site
+from gin_eval.report.history.page import DATA, PAGE, skipped_line, summary_lines, write_history
+from gin_eval.report.history.timeline import read_history
 from gin_eval.report.output import rebuild
 
 

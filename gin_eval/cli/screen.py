@@ -11,8 +11,8 @@ from typing import Any
 from gin_eval.cassettes.calls import Call, Reading
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.naming import printable
-from gin_eval.engine.table import Table
 from gin_eval.games.protocol import Action, Game, View
+from gin_eval.jobs.table import Table
 from gin_eval.players.prompts import Template
 from gin_eval.players.replies import read_reply
 

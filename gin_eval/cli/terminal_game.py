@@ -14,15 +14,16 @@ from gin_eval.cassettes.questions import Question
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.cli.screen import LeftError, Screen
 from gin_eval.common.errors import GinEvalError, RunStoppedError
-from gin_eval.engine.job import replay
-from gin_eval.engine.play import GamePlan, PlayedGame
-from gin_eval.engine.schedule import Case, Replayer
 from gin_eval.games.protocol import View
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import PlayedGame
+from gin_eval.jobs.job import Replayer, replay
 from gin_eval.players.human import HumanPlayer, HumanSpec
 from gin_eval.players.protocol import Decision, Player, Seat
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.recorder import Recorder, open_schedule
 from gin_eval.runner.signals import stopping_as_ctrl_c
+from gin_eval.schedules.schedule import Case
 
 
 class _Keyboard:
@@ -91,7 +92,7 @@ def play_in_terminal(
     person._keyboard = keyboard
     players = (rival, person) if seat else (person, rival)
     replayer = Replayer(store)
-    opened = open_schedule(Case("play", plan.table, plan.seed, players, False), budget, replayer)
+    opened = open_schedule(Case("play", [plan.with_players(plan.table, players)]), budget, replayer)
     if opened is None:
         raise GinEvalError("This game has just been finished in another terminal.")
     recorder = Recorder([opened], replayer, concurrency=1)

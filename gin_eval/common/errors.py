@@ -29,6 +29,10 @@ class RunStoppedError(UnfinishedError):
     """The whole run is ending early, as after Ctrl-C or a failure under `-x`."""
 
 
+class UnfitGateError(GinEvalError):
+    """A gate can give no verdict as its file stands, however often it is run."""
+
+
 def check_format(source: object, found: int, supported: int) -> None:
     """Refuse a file whose format version is past the one that this release writes."""
     if found > supported:

@@ -10,11 +10,11 @@ from gin_eval.cassettes.questions import HUMAN
 from gin_eval.cassettes.store import CassetteStore, read_recording
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import digest, slug
-from gin_eval.engine.play import GamePlan
-from gin_eval.engine.schedule import Case
 from gin_eval.evalfile.study import EvalFile, Seated, Study
+from gin_eval.jobs.game.plan import GamePlan
 from gin_eval.players.human import HumanSpec
 from gin_eval.players.protocol import PlayerSpec
+from gin_eval.schedules.schedule import Case
 
 
 def people_in(file: EvalFile) -> list[PlayerSpec]:
@@ -91,11 +91,11 @@ def with_people(study: Study, store: CassetteStore) -> Study:
         files[path] = replace(file, cases=[*file.cases, *cases])
         for case in cases:
             # Leaving a lost game unfinished must not flatter anybody unnoticed.
-            if not case.is_recorded(store) and store.journal(case.plans[0].stem).exists():
+            if not case.is_recorded(store) and store.journal(case.group[0].stem).exists():
                 first, second = case.players
                 warnings.append(
-                    f"{first.name} against {second.name} on seed {case.seed} is unfinished, and "
-                    "not counted. `gin-eval play` resumes it."
+                    f"{first.name} against {second.name} on seed {case.group[0].seed} is "
+                    "unfinished, and not counted. `gin-eval play` resumes it."
                 )
     return replace(study, files=files, warnings=warnings)
 
@@ -118,10 +118,9 @@ def _cases(file: EvalFile, played: Sequence[tuple[PlayerSpec, Identity]]) -> Ite
                 name += f"-{plan.id[:6]}"
             names.add(name)
             absent.pop(person.id, None)
-            yield Case(name, plan.table, plan.seed, plan.players, mirror=False, by_hand=by_hand)
+            yield Case(name, [plan], by_hand)
     # pytest fails when it collects nothing, so a listed person with no game gets one to skip.
     for person in absent.values():
         rival = rivals_in(file)[0]
         name = f"{slug(person.id)}[unplayed-{digest(person.id)[:6]}]"
-        players = (person, rival.spec)
-        yield Case(name, rival.table, file.seeds[0], players, mirror=False, by_hand=by_hand)
+        yield Case(name, [game_against(rival, person, file.seeds[0], 0)], by_hand)

@@ -9,7 +9,7 @@ from gin_eval.common.settings import SettingError, problems
 from gin_eval.evalfile.schema import FileSchema
 from gin_eval.evalfile.source import Place, Source
 from gin_eval.games.protocol import Game
-from gin_eval.judge.spec import JudgeSpec
+from gin_eval.jobs.judge import JudgeSpec
 from gin_eval.players.prompts import check_version, with_own_prompts
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.players.registry import player_spec, with_defaults

@@ -2,23 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations, product
 
-from gin_eval.cassettes.store import CassetteStore
-from gin_eval.common.errors import RecordingError
 from gin_eval.common.naming import digest, slug
 from gin_eval.common.settings import SettingError, unknown
-from gin_eval.engine.schedule import Case
-from gin_eval.engine.table import Table
-from gin_eval.evalfile.adaptive import is_frozen
 from gin_eval.evalfile.roster import Listed
-from gin_eval.evalfile.schema import PositionsSchema
-from gin_eval.gate.quick import DEFAULT_LOOKAHEAD, QuickGate
-from gin_eval.gate.schedule import Gate
+from gin_eval.evalfile.schema import FileSchema, PositionsSchema
+from gin_eval.jobs.game.plan import pair_of_games
+from gin_eval.jobs.positions.block import blocks_of
+from gin_eval.jobs.table import Table
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.positions.block import Block, BlockCase, blocks_of
 from gin_eval.results.gate import GateSettings
+from gin_eval.schedules.gate.schedule import Gate
+from gin_eval.schedules.gate.steps import BlockSteps, SeedSteps, Side, Steps
+from gin_eval.schedules.schedule import Case
 
 Pairing = tuple[PlayerSpec, PlayerSpec]
 
@@ -51,16 +48,15 @@ def cases_by_seed(
     for seed in seeds:
         cases = []
         for a, b in pairings:
-            cases.append(
-                Case(f"{titles[a.name, b.name]}[seed{seed}{tag}]", table, seed, (a, b), mirror)
-            )
+            name = f"{titles[a.name, b.name]}[seed{seed}{tag}]"
+            cases.append(Case(name, pair_of_games(table, seed, a, b, mirror=mirror)))
         by_seed.append(cases)
     return by_seed
 
 
 def block_cases(
     players: Sequence[PlayerSpec], table: Table, positions: PositionsSchema, tag: str = ""
-) -> list[BlockCase]:
+) -> list[Case]:
     """Block by block, so that a run which stops early has asked all players alike."""
     title_of = _titles(players)
     uses = Counter(title_of.values())
@@ -73,8 +69,9 @@ def block_cases(
             title += f"-{digest(player.id)[:6]}"
         for block in blocks_of(table, positions.seed, positions.count, player):
             name = f"{title}-positions[seed{positions.seed}-{block.span}{tag}]"
-            cases.append(BlockCase(name, block, with_reference=player is beside_reference))
-    return sorted(cases, key=lambda case: case.block.index)
+            case = Case(name, [block], with_reference=player is beside_reference)
+            cases.append((block.index, case))
+    return [case for _, case in sorted(cases, key=lambda found: found[0])]
 
 
 def _titles(players: Sequence[PlayerSpec]) -> dict[str, str]:
@@ -89,51 +86,37 @@ def _titles(players: Sequence[PlayerSpec]) -> dict[str, str]:
 
 
 def read_gate(
-    settings: GateSettings, roster: Sequence[Listed], table: Table, seeds: list[int], mirror: bool
+    settings: GateSettings, schema: FileSchema, roster: Sequence[Listed], table: Table
 ) -> Gate:
-    name, settings, (candidate, *others) = _sides(settings, roster)
-    if settings.baseline_run:
-        others = [listed.spec for listed in roster if listed.is_opponent]
-        if not others or not candidate.is_recorded:
-            message = "this needs a model as the candidate, and `opponents` for it to play"
-            raise SettingError(message, "gate", "baseline_run")
-    _check_sides(candidate, others)
-    by_seed = cases_by_seed([(candidate, other) for other in others], table, sorted(seeds), mirror)
-    return Gate(name, settings, table, by_seed)
-
-
-def read_quick_gate(
-    settings: GateSettings, roster: Sequence[Listed], table: Table, positions: PositionsSchema
-) -> QuickGate:
-    name, settings, players = _sides(settings, roster)
-    _check_sides(players[0], players[1:])
-    if settings.baseline_run and not players[0].is_recorded:
-        raise SettingError("this needs a model as the candidate", "gate", "baseline_run")
-    if "lookahead" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"lookahead": DEFAULT_LOOKAHEAD})
-    blocks = [blocks_of(table, positions.seed, positions.count, player) for player in players]
-    return QuickGate(name, settings, [list(step) for step in zip(*blocks, strict=True)])
-
-
-def _sides(
-    settings: GateSettings, roster: Sequence[Listed]
-) -> tuple[str, GateSettings, list[PlayerSpec]]:
-    """The test's name, its settings with players by name, and the candidate and any baseline."""
     specs = [listed.spec for listed in roster]
-    players = [named(settings.candidate, specs, "gate", "candidate")]
-    names, against = {"candidate": players[0].name}, str(settings.baseline_run)
+    candidate = named(settings.candidate, specs, "gate", "candidate")
+    sides, names, against = [candidate], {"candidate": candidate.name}, settings.baseline_name
+    opponents = []
     if settings.baseline is not None:
-        players.append(named(settings.baseline, specs, "gate", "baseline"))
-        names["baseline"], against = players[1].name, players[1].id
-    name = f"gate[{slug(players[0].id)}-vs-{slug(against)}]"
-    return name, settings.model_copy(update=names), players
-
-
-def _check_sides(candidate: PlayerSpec, others: Sequence[PlayerSpec]) -> None:
-    if any(player.is_person for player in (candidate, *others)):
+        baseline = named(settings.baseline, specs, "gate", "baseline")
+        sides.append(baseline)
+        names["baseline"], against = baseline.name, baseline.id
+    elif not candidate.is_recorded:
+        message = "this needs a model as the candidate, and on games `opponents` for it to play"
+        raise SettingError(message, "gate", "baseline_run")
+    kind: Steps
+    if settings.evidence == "positions" and schema.positions:
+        kind = BlockSteps(table, schema.positions.seed, schema.positions.count)
+    else:
+        if settings.baseline is None:
+            opponents = [listed.spec for listed in roster if listed.is_opponent]
+            if not opponents:
+                raise SettingError("this needs `opponents` to play", "gate", "baseline_run")
+        kind = SeedSteps(table, schema.seeds, schema.mirror, opponents)
+    if any(player.is_person for player in [*sides, *opponents]):
         raise SettingError("a gate cannot wait for a person to play", "gate")
-    if candidate in others:
+    if candidate in [*sides[1:], *opponents]:
         raise SettingError("the candidate cannot be compared with itself", "gate", "candidate")
+    settings = settings.model_copy(update=names)
+    if "lookahead" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"lookahead": kind.default_lookahead})
+    steps = kind.for_sides([Side(player, table) for player in sides])
+    return Gate(f"gate[{slug(candidate.id)}-vs-{slug(against)}]", settings, kind, steps)
 
 
 def check_frozen(roster: Sequence[Listed]) -> None:
@@ -145,38 +128,6 @@ def check_frozen(roster: Sequence[Listed]) -> None:
             if member.frozen:
                 message = "freeze the whole ensemble, since its members play together"
                 raise SettingError(message, *place, "members", index, "frozen")
-
-
-def recorded_cases(cases: Sequence[Case], store: CassetteStore) -> list[Case]:
-    """Without those in which a frozen player would have to be called."""
-    return [case for case in cases if not is_frozen(case) or case.is_recorded(store)]
-
-
-def recorded_blocks(blocks: Sequence[Block], store: CassetteStore) -> list[Block]:
-    """Some players' copies of one block, cut to what every frozen one of them has answered."""
-    count = blocks[0].count
-    for block in blocks:
-        if block.player.frozen and block.as_recorded(store).needs_recording(store):
-            shorter = [b.count for b in block.other_counts(store) if not b.needs_recording(store)]
-            count = min(count, max(shorter, default=0))
-    return [replace(block, count=count) for block in blocks] if count else []
-
-
-def recorded_gate(gate: Gate | QuickGate, store: CassetteStore) -> Gate | QuickGate:
-    """As far as the recordings of its frozen players go. Raises RecordingError if it has none."""
-    if isinstance(gate, Gate):
-        if by_seed := [cases for cases in gate.by_seed if recorded_cases(cases, store) == cases]:
-            return replace(gate, by_seed=by_seed)
-        advice = "A gate on games must play it: unfreeze it, or use `evidence: positions`."
-    else:
-        steps = [recorded_blocks(step, store) for step in gate.steps]
-        if any(steps):
-            return replace(gate, steps=[step for step in steps if step])
-        advice = "Check that its `id` and settings, and the positions' seed, are as they were."
-    raise RecordingError(
-        f"{gate.name} has a frozen player, and {store.folder} holds nothing of it that the gate "
-        f"can use. {advice}"
-    )
 
 
 def named(name: str, specs: Sequence[PlayerSpec], *at: str) -> PlayerSpec:

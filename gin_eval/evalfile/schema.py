@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from gin_eval.common.settings import SettingError, Settings, unknown
 from gin_eval.games.registry import installed_games
-from gin_eval.judge.spec import JudgeSpec
+from gin_eval.jobs.judge import JudgeSpec
 from gin_eval.players.protocol import Name
 from gin_eval.results.gate import GateSettings
 from gin_eval.results.records import DEFAULT_HISTORY_LEVEL

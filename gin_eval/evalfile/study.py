@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -10,11 +10,6 @@ from pydantic import ValidationError
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import EvalFileError, RecordingError
 from gin_eval.common.settings import SettingError, problems, unknown
-from gin_eval.engine.job import Job
-from gin_eval.engine.play import GamePlan
-from gin_eval.engine.schedule import Case, Schedule
-from gin_eval.engine.table import Table
-from gin_eval.evalfile.adaptive import Adaptive
 from gin_eval.evalfile.roster import Listed, Names, read_roster
 from gin_eval.evalfile.schedules import (
     block_cases,
@@ -23,24 +18,22 @@ from gin_eval.evalfile.schedules import (
     named,
     pairings_of,
     read_gate,
-    read_quick_gate,
-    recorded_blocks,
-    recorded_cases,
-    recorded_gate,
 )
 from gin_eval.evalfile.schema import MAX_CASES, CallSize, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
 from gin_eval.evalfile.table import read_table
-from gin_eval.gate.quick import QuickGate
-from gin_eval.gate.schedule import Gate
-from gin_eval.judge.job import Review, reviews_of
-from gin_eval.judge.spec import JudgeSpec
+from gin_eval.jobs.job import Job, PlayerJob
+from gin_eval.jobs.judge import JudgeSpec
+from gin_eval.jobs.positions.sets import BLOCK_SIZE, has_positions
+from gin_eval.jobs.review import Review, reviews_of
+from gin_eval.jobs.table import Table
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.positions.block import Block, BlockCase
-from gin_eval.positions.sets import BLOCK_SIZE, has_positions
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.results.models import Design
+from gin_eval.schedules.adaptive import Adaptive
+from gin_eval.schedules.gate.schedule import Gate
+from gin_eval.schedules.schedule import Case, Schedule
 
 
 class Seated(NamedTuple):
@@ -58,8 +51,7 @@ class EvalFile:
     """Its path as messages and test ids show it."""
     cases: list[Case]
     """All but those of the gate or the adaptive schedule."""
-    position_cases: list[BlockCase]
-    gate: Gate | QuickGate | None
+    gate: Gate | None
     sweep: Sweep
     opt_in: bool
     budget_usd: float | None
@@ -74,26 +66,26 @@ class EvalFile:
 
     @property
     def schedules(self) -> list[Schedule]:
-        schedules = [self.gate, *self.position_cases, self.adaptive, *self.cases]
+        schedules = [self.gate, self.adaptive, *self.cases]
         return [schedule for schedule in schedules if schedule]
 
-    def plans(self) -> list[GamePlan]:
-        """Every game that it could ask for."""
-        plans = []
-        for schedule in self.schedules:
-            plans += [job for job in schedule.jobs() if isinstance(job, GamePlan)]
-        return plans
+    def player_jobs(self) -> list[PlayerJob[Any]]:
+        """Every game and block that it could ask for."""
+        jobs = self.gate.jobs() if self.gate else []
+        jobs += self.adaptive.jobs() if self.adaptive else []
+        for case in self.cases:
+            jobs += case.jobs()
+        return jobs
 
-    def reviews(self) -> dict[GamePlan, list[Review]]:
+    def reviews(self) -> dict[PurePosixPath, list[Review]]:
+        """By the stem of the job that is reviewed."""
         if self.judge is None:
             return {}
-        return {plan: reviews_of(plan, self.judge) for plan in self.plans()}
+        return {job.stem: reviews_of(job, self.judge) for job in self.player_jobs()}
 
     def jobs(self) -> list[Job[Any]]:
         """Everything that it could ask to have recorded."""
-        jobs: list[Job[Any]] = []
-        for schedule in self.schedules:
-            jobs += schedule.jobs()
+        jobs: list[Job[Any]] = [*self.player_jobs()]
         for reviews in self.reviews().values():
             jobs += reviews
         return jobs
@@ -119,7 +111,7 @@ class Study:
     def schedules(self) -> list[Schedule]:
         return [schedule for file in self.files.values() for schedule in file.schedules]
 
-    def gates(self) -> list[Gate | QuickGate]:
+    def gates(self) -> list[Gate]:
         return [file.gate for file in self.files.values() if file.gate]
 
     def prompt_names(self) -> dict[str, str]:
@@ -130,9 +122,6 @@ class Study:
                 if table.prompts.is_custom and table.prompts_name:
                     names.setdefault(table.prompts.label, table.prompts_name)
         return names
-
-    def plans(self) -> list[GamePlan]:
-        return [plan for file in self.files.values() for plan in file.plans()]
 
     def jobs(self) -> list[Job[Any]]:
         return [job for file in self.files.values() for job in file.jobs()]
@@ -168,29 +157,19 @@ def within_recordings(study: Study, store: CassetteStore) -> Study:
 
 
 def _within_recordings(file: EvalFile, store: CassetteStore) -> EvalFile:
-    position_cases = []
-    for case in file.position_cases:
-        for block in recorded_blocks([case.block], store):
-            position_cases.append(replace(case, block=block))
-    if adaptive := file.adaptive:
-        by_seed = [recorded_cases(cases, store) for cases in adaptive.by_seed]
-        adaptive = replace(adaptive, by_seed=by_seed) if any(by_seed) else None
+    cases = [case.within_recordings(store) for case in file.cases]
     return replace(
         file,
-        cases=recorded_cases(file.cases, store),
-        position_cases=position_cases,
-        gate=file.gate and recorded_gate(file.gate, store),
-        adaptive=adaptive,
+        cases=[case for case in cases if case],
+        gate=file.gate and file.gate.within_recordings(store),
+        adaptive=file.adaptive and file.adaptive.within_recordings(store),
     )
 
 
 def _players_with_work(file: EvalFile) -> set[str]:
     names = set()
-    for job in file.jobs():
-        if isinstance(job, GamePlan):
-            names |= {player.name for player in job.players}
-        elif isinstance(job, Block):
-            names.add(job.player.name)
+    for job in file.player_jobs():
+        names |= {player.name for player in job.players}
     return names
 
 
@@ -218,18 +197,15 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     if schema.positions and not has_positions(table.game):
         message = f"{table.game.title} has no positions, since it has no `action_values`"
         raise SettingError(message, "positions")
-    gate: Gate | QuickGate | None = None
-    gated_pairings, gated_players = [], set()
-    if schema.gate and schema.positions and schema.gate.evidence == "positions":
-        gate = read_quick_gate(schema.gate, roster, table, schema.positions)
-        gated_players = {block.player.name for block in gate.steps[0]}
-    elif schema.gate:
-        gate = read_gate(schema.gate, roster, table, schema.seeds, schema.mirror)
-        gated_pairings = [{player.name for player in case.players} for case in gate.by_seed[0]]
+    gate = read_gate(schema.gate, schema, roster, table) if schema.gate else None
+    # The names of those who meet in a game of the gate, or answer its positions alone.
+    gated = []
+    for job in gate.first_jobs() if gate else ():
+        gated.append({player.name for player in job.players})
     swept, adaptive = [], None
     tables: dict[str, Table] = {}
     seated: dict[tuple[str, str], Seated] = {}
-    position_cases: dict[str, BlockCase] = {}
+    position_cases: dict[str, Case] = {}
     for variant in variants:
         its_roster = variant.roster(roster)
         its_table = read_table(variant.schema(schema), source) if variant.tag else table
@@ -239,25 +215,22 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
             seat = Seated(listed.spec, its_table, variant.tag)
             seated.setdefault((listed.spec.name, variant.tag), seat)
         pairings = pairings_of(its_roster) if schema.seeds else []
-        pairings = [(a, b) for a, b in pairings if {a.name, b.name} not in gated_pairings]
+        pairings = [(a, b) for a, b in pairings if {a.name, b.name} not in gated]
         by_seed = cases_by_seed(pairings, its_table, schema.seeds, schema.mirror, variant.tag)
         if schema.schedule == "adaptive" and pairings:
             adaptive, by_seed = Adaptive("adaptive", schema.resolution, by_seed), []
         swept.append((variant, [case for seed in by_seed for case in seed]))
         if schema.positions:
-            asked = [
-                each for each in _asked_positions(its_roster) if each.name not in gated_players
-            ]
+            asked = [each for each in _asked_positions(its_roster) if {each.name} not in gated]
             for each in block_cases(asked, its_table, schema.positions, variant.tag):
                 position_cases.setdefault(each.name, each)
     # Seed by seed, so that a run which stops early has treated all pairings alike.
     order = {seed: index for index, seed in enumerate(schema.seeds)}
     distinct = {case.name: case for _, cases in swept for case in cases}
-    cases = sorted(distinct.values(), key=lambda case: order[case.seed])
+    cases = sorted(distinct.values(), key=lambda case: order[case.group[0].seed])
     file = EvalFile(
         source.label,
-        cases,
-        list(position_cases.values()),
+        [*position_cases.values(), *cases],
         gate,
         Sweep(roster, swept, tables, schema.positions.seed if schema.positions else None),
         schema.opt_in,
@@ -287,7 +260,12 @@ def _designs(schema: FileSchema, roster: list[Listed], seated: list[Seated]) -> 
     listed = [each.spec.name for each in roster if each.is_opponent]
     listed += [seat.spec.name for seat in seated]
     tables = {seat.tag: seat.table for seat in seated}.values()
-    return [Design(t.game_name, t.conditions, anchor, resolution, listed) for t in tables]
+    may_adapt = not (schema.gate or schema.sweep)
+    designs = []
+    for table in tables:
+        conditions = table.conditions
+        designs.append(Design(table.game_name, conditions, anchor, resolution, listed, may_adapt))
+    return designs
 
 
 def _asked_positions(roster: list[Listed]) -> list[PlayerSpec]:

@@ -9,14 +9,14 @@ from typing import Any
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.naming import slug
 from gin_eval.common.settings import SettingError
-from gin_eval.engine.schedule import Case
-from gin_eval.engine.table import Table
 from gin_eval.evalfile.roster import Listed
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.table import prompts_name
+from gin_eval.jobs.table import Table
 from gin_eval.players.agent import AgentSpec
 from gin_eval.players.model import ModelSpec
 from gin_eval.results.sweeps import SweepCell
+from gin_eval.schedules.schedule import Case
 
 _OF_PLAYERS = "temperature"
 
@@ -105,7 +105,7 @@ class Sweep:
             for variant, cases in self.cases:
                 for cell in self._cells(setting, variant, _games_by_player(cases, store)):
                     if earlier := cells.get((cell.line, cell.value)):
-                        cell = cell._replace(games=sorted({*earlier.games, *cell.games}))
+                        cell = cell._replace(games={*earlier.games, *cell.games})
                     cells[cell.line, cell.value] = cell
             yield setting, list(cells.values())
 
@@ -119,7 +119,9 @@ class Sweep:
                     if other != setting and (other != _OF_PLAYERS or _is_swept_model(written)):
                         line += f", {other} {variant.label(other)}"
                 value, conditions = variant.label(setting), self.tables[variant.tag].conditions
-                yield SweepCell(line, value, name, games[name], conditions, self.positions_seed)
+                yield SweepCell(
+                    line, value, name, set(games[name]), conditions, self.positions_seed
+                )
 
     def _has_a_line(self, listed: Listed, setting: str) -> bool:
         """A sweep is about its models and agents. Only in a file with none is it about the bots."""
@@ -134,7 +136,7 @@ def _games_by_player(cases: Sequence[Case], store: CassetteStore) -> dict[str, l
     games: dict[str, list[str]] = defaultdict(list)
     for case in cases:
         for player in case.players:
-            games[player.name] += [plan.as_recorded(store).id for plan in case.plans]
+            games[player.name] += [plan.as_recorded(store).id for plan in case.group]
     return games
 
 

@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from gin_eval.common.settings import SettingError, problems
-from gin_eval.engine.table import Table
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.source import Source
 from gin_eval.games.protocol import Game
 from gin_eval.games.registry import game_type
+from gin_eval.jobs.table import Table
 from gin_eval.players.prompts import Prompts, built_in_prompts, check_version, read_templates
 from gin_eval.results.records import DEFAULT_HISTORY_LEVEL, Conditions
 

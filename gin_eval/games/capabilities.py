@@ -151,8 +151,10 @@ class Luck(Protocol):
 
 
 class Gating(Protocol):
-    """Tells a gate what to weigh, and how much that varies."""
+    """Tells a gate what to estimate_share, and how much that varies."""
 
+    strong_bot: ClassVar[str | None] = None
+    """A gate first checks that it would fail `random` against this bot. None skips the check."""
     scores_count_rounds: ClassVar[bool] = False
     """Scores are rounds won, so a gate weighs the share of those and not of games."""
     pair_variance: ClassVar[float] = 0.125

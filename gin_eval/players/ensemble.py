@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
-from gin_eval.cassettes.calls import Call, Request
+from gin_eval.cassettes.calls import Call, ModelRequest
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.settings import SettingError, unknown
 from gin_eval.games.protocol import Game, View
@@ -126,7 +126,7 @@ class EnsemblePlayer:
         self._members = {m.id: (m.name, m.sit(self._seat_of(m, seat))) for m in spec.members}
 
     def _seat_of(self, member: PlayerSpec, seat: Seat) -> Seat:
-        async def ask(request: Request | Question) -> Call:
+        async def ask(request: ModelRequest | Question) -> Call:
             # Members answer in any order, so each needs a channel of its own.
             channel = f"{request.channel}/{member.id}"
             if isinstance(request, Question):

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from gin_eval.cassettes.calls import Call, Message, Reading, Request
+from gin_eval.cassettes.calls import Call, Message, ModelRequest, Reading
 from gin_eval.common.settings import SettingError
 from gin_eval.games.protocol import Game, View
 from gin_eval.players.chances import Chances, HarnessConfig
@@ -113,7 +113,9 @@ class ModelPlayer:
 
         async def ask(messages: list[Message], limit_ms: int) -> Call:
             channel = str(seat.index)
-            call = await seat.ask(Request(channel, self._endpoint, messages, limit_ms, read, shape))
+            call = await seat.ask(
+                ModelRequest(channel, self._endpoint, messages, limit_ms, read, shape)
+            )
             return call if self._note is None else self._with_note(call)
 
         conversation = Conversation(seat.game, self._prompts, view, self._explain, self._note)

@@ -125,9 +125,9 @@ def _read_template(path: Path, part: str) -> str:
     raise SettingError(f"cannot use {path}: {problem}", "prompts", part)
 
 
-def template_doubts(prompts: Prompts, game_names: Collection[str]) -> list[str]:
+def template_warnings(prompts: Prompts, game_names: Collection[str]) -> list[str]:
     """What is probably a slip in a user's templates, though it may be meant."""
-    doubts = []
+    warnings = []
     for part in prompts.own:
         known = [*game_names, *(SHARED_NAMES if part == "feedback" else SHARED_NAMES[:1])]
         for written in dict.fromkeys(_ATTEMPTED_NAME.findall(prompts.own[part])):
@@ -142,13 +142,13 @@ def template_doubts(prompts: Prompts, game_names: Collection[str]) -> list[str]:
             )
             if name in SHARED_NAMES and name not in known:
                 hint = "It is only for the feedback template."
-            doubts.append(f"the {part} template's {written} will not be filled in. {hint}")
+            warnings.append(f"the {part} template's {written} will not be filled in. {hint}")
     if prompts.own and SHARED_NAMES[0] not in prompts.system.names + prompts.turn.names:
-        doubts.append(
+        warnings.append(
             "neither the system nor the turn template has {available_actions}, so the legal "
             "actions are not listed."
         )
-    return doubts
+    return warnings
 
 
 def changed_lines(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

@@ -11,7 +11,7 @@ from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import listed_cost
 from gin_eval.providers.prices import MILLION, Price, factor_of_tier
 from gin_eval.providers.wire import Exchange, at
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 
 _XAI_TICKS_PER_DOLLAR = 10_000_000_000
 # Multiples of the price of input, as Anthropic sets them.
@@ -29,7 +29,7 @@ class Bill:
 
 
 @dataclass(frozen=True)
-class Usage:
+class Metered:
     """What a response says that it used, read from a body that LiteLLM may have rejected."""
 
     tokens: Tokens = field(default_factory=Tokens)
@@ -136,7 +136,7 @@ def bill_for(
 
 
 def _cost(
-    usage: Usage, price: Price | None, listed: float | None, tier_factor: float
+    usage: Metered, price: Price | None, listed: float | None, tier_factor: float
 ) -> float | None:
     if usage.reported_usd is not None:
         return usage.reported_usd
@@ -149,7 +149,7 @@ def _cost(
     return _cost_at(price, usage) * tier_factor if price else None
 
 
-def _cost_at(price: Price, usage: Usage) -> float:
+def _cost_at(price: Price, usage: Metered) -> float:
     """With what cache writes add."""
     hour_writes = min(usage.hour_writes, usage.cache_writes)
     extra = (usage.cache_writes - hour_writes) * (_CACHE_WRITE - 1)
@@ -172,19 +172,19 @@ def _litellms_tokens(response: Any) -> Tokens:
     )
 
 
-def usage_in(body: Mapping[str, Any], headers: Mapping[str, str]) -> Usage:
+def usage_in(body: Mapping[str, Any], headers: Mapping[str, str]) -> Metered:
     for format in _FORMATS:
         counts = at(body, format.root)
         if at(counts, format.input.split()[0]) is not None:
             tokens = _tokens(counts, format)
-            return Usage(
+            return Metered(
                 tokens=tokens,
                 cache_writes=min(_most(counts, format.cache_writes), tokens.input - tokens.cached),
                 hour_writes=_most(counts, "cache_creation.ephemeral_1h_input_tokens"),
                 tier=_tier(body, headers),
                 reported_usd=_reported_usd(counts),
             )
-    return Usage(reported_usd=_reported_usd(body.get("usage")))
+    return Metered(reported_usd=_reported_usd(body.get("usage")))
 
 
 def _tokens(counts: Any, format: _Format) -> Tokens:

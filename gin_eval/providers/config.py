@@ -44,14 +44,14 @@ _ADDRESSES = ("api_base", "base_url")
 
 # How a call is delivered changes its price or its wait, and not its reply. So these settings are
 # no part of a player's behaviour, and changing them buys no game again.
-ONCE_IN_IDENTITY = (
+_OUR_OWN = ("stream", "prompt_caching")  # LiteLLM is not told of these.
+_DELIVERY = (
     "service_tier",
     "prompt_cache_key",
     "prompt_cache_retention",
     "cache_control_injection_points",
+    *_OUR_OWN,
 )
-_OUR_OWN = ("stream", "prompt_caching")  # LiteLLM is not told of these.
-_DELIVERY = (*ONCE_IN_IDENTITY, *_OUR_OWN)
 
 # ${NAME}, ${{ secrets.NAME }} or $NAME, as a shell or a workflow would write a variable.
 _SHELL_VARIABLE = re.compile(r"\$\{+ *(?:\w+[.:])?(\w+)[^}]*\}|(?:^| )\$([A-Z_][A-Z0-9_]*)$")
@@ -204,9 +204,9 @@ class LlmConfig(Settings):
                 shown[key] = _public(value, nested=False)
         return shown
 
-    def once_in_identity(self) -> dict[str, Any]:
-        """What the first release's `behaviour()` held besides."""
-        return {k: _public(v) for k, v in self._written().items() if k in ONCE_IN_IDENTITY}
+    def delivery(self) -> dict[str, Any]:
+        """The settings that change how a call is delivered, and not its reply."""
+        return {k: _public(v) for k, v in self._written().items() if k in _DELIVERY}
 
     @property
     def tier(self) -> str:

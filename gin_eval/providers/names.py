@@ -15,7 +15,7 @@ _NAMED_BY_THE_USER = ("azure", "ollama", "hosted_vllm", "lm_studio", "llamafile"
 _DAYS_OF_NOTICE = 60
 
 
-def doubt_about_name(config: LlmConfig, today: date) -> str | None:
+def name_warning(config: LlmConfig, today: date) -> str | None:
     route = route_of(config)
     if route is None or _is_users_own(config, route):
         return None

@@ -9,7 +9,7 @@ from gin_eval.common.settings import Settings
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import litellm
 from gin_eval.providers.routes import route_of
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 
 MILLION = 1_000_000
 _RATES = ("input_cost_per_token", "output_cost_per_token")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from gin_eval.providers.faults import ProviderError
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def _json_object(text: str | bytes) -> dict[str, Any]:
 
 
 @dataclass
-class Progress:
+class Transfer:
     """How far a call has come, for whoever is waiting for it."""
 
     may_send: Callable[[], bool] = lambda: True
@@ -96,7 +96,7 @@ class NotSentError(Exception):
 
 
 _current: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
-_progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+_progress: ContextVar[Transfer | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
@@ -110,9 +110,9 @@ def watch(*, stream: bool = False) -> Iterator[Exchange]:
 
 
 @contextmanager
-def follow(may_send: Callable[[], bool] = lambda: True) -> Iterator[Progress]:
+def follow(may_send: Callable[[], bool] = lambda: True) -> Iterator[Transfer]:
     """The progress of the call that is started inside."""
-    progress = Progress(may_send)
+    progress = Transfer(may_send)
     token = _progress.set(progress)
     try:
         yield progress
@@ -137,7 +137,7 @@ def _watched(send: Any, httpx: Any) -> Any:
         exchange = _current.get()
         if exchange is None or request.method != "POST":
             return await send(client, request, **options)
-        progress = _progress.get() or Progress()
+        progress = _progress.get() or Transfer()
         if exchange.failed or not progress.may_send():
             raise NotSentError
         exchange.request_body = _json_object(await request.aread())

@@ -29,7 +29,7 @@ class Series(NamedTuple):
     metrics: list[MetricDefinition]
 
 
-class Block(NamedTuple):
+class GridPart(NamedTuple):
     """A table's rows and columns, without those that would be empty."""
 
     players: list[Row]
@@ -40,7 +40,7 @@ class Grid(NamedTuple):
     """One metric by player and opponent."""
 
     metric: MetricDefinition
-    blocks: list[Block]
+    blocks: list[GridPart]
 
 
 @dataclass
@@ -162,13 +162,13 @@ def _grid(metric: MetricDefinition, rows: Sequence[Row]) -> Grid:
     return Grid(metric, [block for block in blocks if block.players])
 
 
-def _block(key: str, side: Sequence[Row], rows: Sequence[Row]) -> Block:
+def _block(key: str, side: Sequence[Row], rows: Sequence[Row]) -> GridPart:
     faced = set()
     for row in side:
         for opponent, found in row.metrics_by_opponent[key].items():
             if found.opportunities:
                 faced.add(opponent)
-    return Block(
+    return GridPart(
         players=[row for row in side if row.metrics[key].opportunities],
         opponents=[row for row in rows if row.name in faced],
     )
@@ -205,16 +205,6 @@ def _challengers(board: Leaderboard) -> list[Row]:
     return [row for row in board.rows if row.name in chosen]
 
 
-def gate_of(board: Leaderboard, matchup: Matchup, gates: Sequence[GateResult]) -> GateResult | None:
-    """The gate that gives its own interval for the games of these two."""
-    for gate in gates:
-        if gate.interval and gate.game == board.game and not gate.settings.baseline_run:
-            enough = matchup.pairs + matchup.repeated_pairs >= gate.pairs_used
-            if enough and {gate.candidate, gate.baseline} == set(matchup.players):
-                return gate
-    return None
-
-
 def worst_moves(rows: Sequence[Row]) -> list[tuple[Row, WorstMove]]:
     """The costliest first, but a bot's after everyone else's."""
     moves = [(row, move) for row in rows if row.grades for move in row.grades.worst]
@@ -224,11 +214,10 @@ def worst_moves(rows: Sequence[Row]) -> list[tuple[Row, WorstMove]]:
 def evidence_chart(gate: GateResult) -> Chart:
     ratios = [0.0, *gate.log_likelihood_ratios]
     low, high = gate.bounds
-    blocks = f"blocks of positions ({wording.counted(gate.positions_used, 'position')} in all)"
     return Chart(
-        "Evidence for passing (log-likelihood ratio)",
+        "Evidence for passing",
         [Line("Evidence", [Point(step, ratio) for step, ratio in enumerate(ratios)])],
-        x_title="seeds" if gate.evidence == "games" else blocks,
+        x_title=f"looks at the {gate.evidence}",
         references=[
             Reference(f"fails at {low:.2f}", low),
             Reference(f"passes at {high:.2f}", high),

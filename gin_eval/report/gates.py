@@ -1,24 +1,45 @@
-"""A gate's verdict as text, for the terminal, the page and summary.md."""
+"""A gate's verdict as text, for the terminal, the page, summary.md and JUnit."""
 
-from gin_eval.report import wording
+import textwrap
+
+from gin_eval.common.naming import printable, visible
 from gin_eval.report.links import position_link
 from gin_eval.results.gate import GateResult, WorseAnswer
 
 WORST_IN_TERMINAL = 3
+_NARROWEST_TEXT = 30
 
 
-def title(gate: GateResult) -> str:
-    baseline = f"its run {gate.baseline}" if gate.settings.baseline_run else gate.baseline
-    return wording.labelled(f"{gate.candidate} against {baseline}", gate.fake)
+def headline(gate: GateResult) -> str:
+    return visible(gate.headline) + (" (fake)" if gate.fake else "")
 
 
-def dates(gate: GateResult) -> list[str]:
-    first, last = gate.first_recorded, gate.last_recorded
-    return [f"Recorded {first}{'' if first == last else f' to {last}'}."] if first else []
+def verdict_line(gate: GateResult) -> str:
+    return f"Gate {gate.verdict.upper()}: {headline(gate)}"
 
 
-def notes(gate: GateResult) -> list[str]:
-    return [*dates(gate), *(f"Warning: {warning}" for warning in gate.warnings)]
+def labelled_lines(gate: GateResult) -> list[tuple[str, str]]:
+    """A label stands only beside the first of its lines."""
+    lines, last = [], None
+    for label, text in gate.lines:
+        lines.append(("" if label == last else label, printable(text)))
+        last = label
+    return lines
+
+
+def aligned_lines(gate: GateResult, width: int = 10_000) -> list[str]:
+    indent = 4 + max((len(label) for label, _ in gate.lines), default=0)
+    room = max(width - indent, _NARROWEST_TEXT)
+    lines = []
+    for label, text in labelled_lines(gate):
+        for paragraph in text.split("\n"):
+            # A path or a command stays whole, so that it can be copied.
+            for piece in textwrap.wrap(
+                paragraph, room, break_long_words=False, break_on_hyphens=False
+            ):
+                lines.append(f"  {label}".ljust(indent) + piece)
+                label = ""
+    return lines
 
 
 def link(gate: GateResult, answer: WorseAnswer) -> str:
@@ -26,18 +47,12 @@ def link(gate: GateResult, answer: WorseAnswer) -> str:
 
 
 def in_words(answer: WorseAnswer) -> str:
-    own, other = (
-        f'chose "{played}"' if played else "gave up"
-        for played in (answer.played, answer.baseline_played)
-    )
+    own = f'chose "{answer.played}"' if answer.played else "gave up"
+    other = f'chose "{answer.baseline_played}"' if answer.baseline_played else "gave up"
     return (
         f"The candidate {own} and lost {answer.loss:,.2f} points; the baseline {other} and lost "
         f'{answer.baseline_loss:,.2f}. The best move is "{answer.better}".'
     )
-
-
-def verdict_line(gate: GateResult) -> str:
-    return f"Gate {gate.verdict.upper()}: {title(gate)}"
 
 
 def worst_lines(gate: GateResult) -> list[str]:
@@ -50,5 +65,29 @@ def worst_lines(gate: GateResult) -> list[str]:
 
 
 def gate_text(gate: GateResult) -> str:
-    lines = [verdict_line(gate), gate.summary, *notes(gate), *worst_lines(gate)]
-    return wording.printable("\n".join(lines))
+    warnings = [f"Warning: {warning}" for warning in gate.warnings]
+    lines = [verdict_line(gate), *aligned_lines(gate), *warnings, *worst_lines(gate)]
+    return printable("\n".join(lines))
+
+
+def junit_properties(gate: GateResult) -> dict[str, str | int | float]:
+    """A figure that is unknown is left out."""
+    found: dict[str, str | int | float | None] = {"verdict": gate.verdict}
+    if gate.settings.margin_points:
+        found |= {
+            "positions_used": gate.positions_used,
+            "margin_points": gate.settings.margin_points,
+        }
+    else:
+        found |= {"pairs_used": gate.pairs_used, "margin": gate.settings.margin}
+    found |= {"score": gate.score, "difference": gate.difference}
+    for name, interval in (("score", gate.interval), ("difference", gate.difference_interval)):
+        if interval:
+            found[f"{name}_low"], found[f"{name}_high"] = interval
+    for side, figures in gate.sides.items():
+        for key, value in figures.model_dump(exclude={"skills"}).items():
+            found[f"{side}_{key}"] = value
+        for key, value in figures.skills.items():
+            found[f"{side}_skill_{key}"] = value
+    found["summary"] = gate_text(gate)
+    return {key: value for key, value in found.items() if value is not None}

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.files import write_atomically
+from gin_eval.report.markdown import summary_markdown
 from gin_eval.report.page import write_page
+from gin_eval.report.summarise import summarise
 from gin_eval.report.viewer import write_viewer
 from gin_eval.results.models import Results
 from gin_eval.results.positions import Answer
@@ -22,7 +24,6 @@ from gin_eval.results.saved_run import (
     RESULTS_FILE,
     SavedRun,
 )
-from gin_eval.stats.results import summarise
 
 NO_RUN = (
     "This report was built from games.jsonl alone. It has no gate or sweep, and cannot tell "
@@ -44,6 +45,7 @@ def write_results(
     _write_answers(reports / POSITIONS_FILE, [a for a in answers if not a.reference])
     _write_answers(reports / REFERENCES_FILE, [a for a in answers if a.reference])
     write_atomically(reports / RESULTS_FILE, (results.model_dump_json(indent=2) + "\n").encode())
+    write_atomically(reports / "summary.md", summary_markdown(results).encode())
     write_viewer(reports, games, results.positions, answers)
 
 
@@ -58,13 +60,17 @@ def rebuild(saved: SavedRun) -> Results:
     """Nothing is written unless everything can be read."""
     reports, records = saved.folder, saved.games()
     answers = saved.answers(with_references=True)
-    if (reports / RESULTS_FILE).exists():
-        results = _carry_over(records, answers, _earlier(saved))
-    else:
-        results = summarise(records, _unknown_run(reports), answers=answers)
+    results = results_again(saved, records, answers)
     write_results(reports, records, results, answers)
     write_page(reports / "report.html", results, records)
     return results
+
+
+def results_again(saved: SavedRun, records: list[GameRecord], answers: list[Answer]) -> Results:
+    """The results of these records, as this release works them out."""
+    if (saved.folder / RESULTS_FILE).exists():
+        return _carry_over(records, answers, _earlier(saved))
+    return summarise(records, _unknown_run(saved.folder), answers=answers)
 
 
 def _earlier(saved: SavedRun) -> Results:
@@ -78,12 +84,12 @@ def _earlier(saved: SavedRun) -> Results:
 def _carry_over(records: list[GameRecord], answers: list[Answer], earlier: Results) -> Results:
     """The records do not say how they were run, nor which of them a gate or a sweep owned."""
     designs = [board.design for board in earlier.leaderboards]
-    results = summarise(records, earlier.run, designs, answers)
+    results = summarise(records, earlier.run, designs, answers, earlier.gates)
     # This holds the earlier warnings, and any that the records now give cause for.
     run = results.run
     if _games(results) != _games(earlier) and OTHER_GAMES not in run.warnings:
         run = run.model_copy(update={"warnings": [*run.warnings, OTHER_GAMES]})
-    kept = {"run": run, "gates": earlier.gates, "sweeps": earlier.sweeps}
+    kept = {"run": run, "sweeps": earlier.sweeps}
     return results.model_copy(update=kept).with_prompt_names(earlier.prompt_names)
 
 

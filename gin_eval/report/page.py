@@ -1,6 +1,6 @@
 """The leaderboard as a fragment of HTML, for the top of pytest-html's report.
 
-To add a section, write templates/sections/NAME.html and include it in templates/page.html.
+To add a section, write templates/sections/NAME.html and name it in a Board's `sections`.
 """
 
 import json
@@ -13,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gin_eval.common.files import write_atomically
-from gin_eval.report import charts, claims, figures, gates, links, positions, scales, wording
-from gin_eval.results.models import Leaderboard, Results
+from gin_eval.report import charts, figures, gates, links, positions_board, scales, summary, wording
+from gin_eval.results.models import Results
 from gin_eval.results.records import GameRecord, fake_players, in_stable_order
 
 TITLE = "gin-eval report"
@@ -30,8 +30,7 @@ def leaderboard_html(results: Results, records: Iterable[GameRecord]) -> str:
     fragment = page.render(
         results=results,
         run=results.run,
-        # Those of bots alone come last, since they were not the question.
-        boards=sorted(results.leaderboards, key=_only_bots),
+        boards=summary.boards_of(results),
         games={record.id: record for record in counted},
         small_leads_draw={record.game for record in counted if _is_uneven_draw(record)},
         costs=_costs(results),
@@ -81,12 +80,10 @@ def templates() -> Environment:
     )
     environment.globals.update(
         say=wording,
-        claims=claims,
         figures=figures,
         gates=gates,
-        positions=positions,
+        positions=positions_board,
         scales=scales,
-        only_bots=_only_bots,
         lay_out=charts.lay_out,
         player_link=links.player_link,
         replay_link=links.replay_link,
@@ -101,10 +98,6 @@ def templates() -> Environment:
 def _without_control_characters(value: object) -> object:
     is_text = isinstance(value, str) and not isinstance(value, Markup)
     return wording.printable(str(value)) if is_text else value
-
-
-def _only_bots(board: Leaderboard) -> bool:
-    return all(row.is_bot for row in board.rows)
 
 
 def _is_uneven_draw(record: GameRecord) -> bool:

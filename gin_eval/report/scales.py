@@ -9,10 +9,11 @@ from collections.abc import Iterable, Sequence
 from statistics import median_high
 from typing import NamedTuple
 
-from gin_eval.report import claims, wording
+from gin_eval.report import wording
 from gin_eval.report.charts import Axis, Label, round_ticks
 from gin_eval.results.models import Leaderboard, MetricDefinition, MetricValue, Row
 from gin_eval.results.run_summary import RunSummary
+from gin_eval.stats import claims
 
 SHARES = Axis(0, 1)
 LEAST_RATING_REACH = 100
@@ -22,17 +23,17 @@ MARGIN = 6.0
 DOT_WIDTH, DOT_HEIGHT = 2.6, 5.0
 
 
-class Rating(NamedTuple):
+class ShownRating(NamedTuple):
     value: float
     low: float
     high: float
 
 
-def rating(row: Row) -> Rating:
+def rating(row: Row) -> ShownRating:
     """The anchored one. A group that no game links to the anchor has only its own scale."""
     if row.anchored_rating is None or row.anchored_interval is None:
-        return Rating(row.rating, *row.rating_interval)
-    return Rating(row.anchored_rating, *row.anchored_interval)
+        return ShownRating(row.rating, *row.rating_interval)
+    return ShownRating(row.anchored_rating, *row.anchored_interval)
 
 
 def on_the_scale(rows: Sequence[Row]) -> Sequence[Row]:
@@ -48,7 +49,7 @@ def on_the_scale(rows: Sequence[Row]) -> Sequence[Row]:
 def of_ratings(rows: Sequence[Row]) -> tuple[Axis, list[Label]]:
     """An interval far wider than the others is cut off, since it would squeeze them to nothing."""
     values, lows, highs = zip(*map(rating, on_the_scale(rows)), strict=True)
-    placed = [row for row in rows if claims.is_placed(row)] or rows
+    placed = [row for row in rows if claims.has_enough_games(row)] or rows
     widths = [high - low for _, low, high in map(rating, placed)]
     reach = max(median_high(widths), LEAST_RATING_REACH)
     low = max(min(lows), min(values) - reach)
@@ -57,6 +58,12 @@ def of_ratings(rows: Sequence[Row]) -> tuple[Axis, list[Label]]:
     scale = Axis(low - margin, high + margin)
     ticks = [tick for tick in round_ticks(*scale, 4, 1) if scale.start <= tick <= scale.end]
     return scale, [Label(wording.elo(tick), scale.place(tick)) for tick in ticks]
+
+
+def from_zero(held: Sequence[float]) -> tuple[Axis, list[Label]]:
+    axis = Axis(0, max(held) * 1.02 or 1)
+    ticks = [tick for tick in round_ticks(*axis, steps=3) if tick <= axis.end]
+    return axis, [Label(f"{tick:g}", axis.place(tick)) for tick in ticks]
 
 
 def of_metrics(board: Leaderboard, metrics: Sequence[MetricDefinition]) -> dict[str, Axis]:
@@ -107,7 +114,9 @@ class CostChart(NamedTuple):
 def cost_chart(board: Leaderboard, run: RunSummary) -> CostChart | None:
     """Of the placed players on the anchor's scale, if any has a price above nothing."""
     rows: Sequence[Row] = [
-        row for row in board.rows if claims.is_placed(row) and row.anchored_rating is not None
+        row
+        for row in board.rows
+        if claims.has_enough_games(row) and row.anchored_rating is not None
     ]
     costs = [row.cost_per_game_usd for row in rows if row.cost_per_game_usd]
     if not costs or len(rows) < 3:
@@ -131,7 +140,7 @@ def cost_chart(board: Leaderboard, run: RunSummary) -> CostChart | None:
         return round(min(max(100 - up.place(value), 0), 100), 1)
 
     dots = []
-    best = claims.best_value(board, run)
+    best = set() if run.partial else claims.best_value(claims.models_to_choose_from(board))
     for row in rows:
         value, low, high = rating(row)
         across = round(x[row.name], 1)

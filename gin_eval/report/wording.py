@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 
 from gin_eval.common.naming import printable as printable
 from gin_eval.common.naming import visible as visible
@@ -11,16 +11,63 @@ from gin_eval.common.phrases import dollars as dollars
 from gin_eval.common.phrases import labelled as labelled
 from gin_eval.common.phrases import percent as percent
 from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Row
-from gin_eval.results.positions import PositionsResult
+from gin_eval.results.positions import PositionsResult, PositionsRow
 from gin_eval.results.records import Conditions
 from gin_eval.results.run_summary import RunSummary
 
 SEEDS_LISTED = 8
-RANK_NOTE = "A rank is a range where the games cannot separate the ratings."
+NAMES_SHOWN = 3
 OPPONENTS_NOTE = "Win rates depend on the opponents that each player met."
 ELO_NOTE = "Elo depends on the order of the games, and has no interval."
 FAKE_NOTE = "(fake): the fake provider answered, so these results say nothing about a real model."
 NO_GAMES = "No games or positions were counted, so there is no ranking."
+
+# Each measure's name, the factor that it is shown with, its decimals and its unit.
+_MEASURES = {
+    "share": ("share of games", 100, 1, " percentage points"),
+    "rating": ("rating", 1, 0, ""),
+    "loss": ("loss on positions", 1, 3, " points a decision"),
+    "failed_replies": ("failed replies", 100, 1, " percentage points"),
+}
+
+
+def name(row: Row | PositionsRow) -> str:
+    return labelled(row.name, row.fake)
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    """As in a sentence. A long list gives its first names and a count."""
+    if len(names) > NAMES_SHOWN + 1:
+        names = [*names[:NAMES_SHOWN], f"{len(names) - NAMES_SHOWN} others"]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {last} {names[-1]}"
+
+
+def change_text(measure: str, difference: float, interval: tuple[float, float] | None) -> str:
+    label, factor, decimals, unit = _MEASURES[measure]
+    text = f"{label} {factor * difference:+z.{decimals}f}{unit}"
+    if interval is None:
+        return text
+    low, high = (f"{factor * end:+z.{decimals}f}" for end in interval)
+    return f"{text} (95% interval {low} to {high})"
+
+
+def figure_text(measure: str, value: float) -> str:
+    label, factor, decimals, _ = _MEASURES[measure]
+    return f"{label} {factor * value:.{decimals}f}{'%' if factor == 100 else ''}"
+
+
+def title_with(
+    title: str, conditions: Conditions, prompt_names: Mapping[str, str], *details: str
+) -> str:
+    """It holds all that keeps two boards apart. `prompt_names` are those of the results."""
+    label = conditions.prompts
+    files = prompt_names.get(label, label)
+    if list(prompt_names.values()).count(files) > 1:  # Two folders can each have such a file.
+        files += f", {label}"
+    if conditions != Conditions():
+        named = conditions.model_copy(update={"prompts": files})
+        details += (differences(named).removeprefix("standard rules, "),)
+    return f"{title} ({', '.join(details)})" if details else title
 
 
 def amount(value: float) -> str:
@@ -135,10 +182,6 @@ def span(interval: tuple[float, float], between: str = "-") -> str:
     return f"{interval[0] * 100:.1f}{between}{interval[1]:.1%}"
 
 
-def groups(board: Leaderboard) -> list[list[Row]]:
-    return [list(rows) for _, rows in groupby(board.rows, key=lambda row: row.group)]
-
-
 def quiet_repeats(board: Leaderboard) -> str:
     return (
         f"Left out: {counted(board.repeated_games, 'game')} in pairs that repeated an earlier one "
@@ -185,8 +228,31 @@ def chi_square(board: Leaderboard) -> str:
     )
 
 
+def missing(run: RunSummary) -> str | None:
+    """Who was planned and has no result."""
+    names = [visible(player) for player in run.missing_players]
+    if not names:
+        return None
+    return f"{listed(names)} {'has' if len(names) == 1 else 'have'} no results yet."
+
+
 def partial(run: RunSummary) -> str:
-    return f"Partial results: {run.cases_counted:,} of {counted(run.cases_in_study, 'case')}."
+    sentences = [
+        f"Partial results: {run.cases_counted:,} of {counted(run.cases_in_study, 'case')}."
+    ]
+    sentences.append(missing(run) or "")
+    if run.unplayed_matchups:
+        sentences.append(f"Still unplayed: {counted(run.unplayed_matchups, 'matchup')}.")
+    return " ".join(filter(None, sentences))
+
+
+def how_to_go_on(run: RunSummary) -> str:
+    """It comes before the run's `continue_command`."""
+    if run.shard:
+        return (
+            f"Shard {run.shard} is finished. Copy every shard's cassettes into one folder, then run"
+        )
+    return "To go on, run"
 
 
 def left_out_by_reason(run: RunSummary) -> list[tuple[str, list[str]]]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from gin_eval.common.phrases import counted, dollars, labelled
 from gin_eval.games.metrics import Metric
-from gin_eval.results.records import GameRecord, Judging, total_cost
+from gin_eval.results.records import GameRecord, Judging
+from gin_eval.results.usage import total_cost
 
 SCORES = range(1, 6)
 # The judge is sent this, so recordings depend on every byte.

@@ -1,5 +1,6 @@
 """A gate's settings, as an eval file gives them, and its result, as results.json does."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import BaseModel, Field, model_validator
@@ -21,6 +22,8 @@ class GateSettings(Settings):
     """With games, as a share of them."""
     margin_points: float | None = Field(None, gt=0, le=1_000_000)
     """With positions, in points lost a decision. A result fills in the game's default."""
+    margin_given_up: float = Field(0.003, gt=0, lt=1)
+    """With positions, the share of decisions that it may give up beyond twice the baseline's."""
     alpha: float = Field(0.05, gt=0, lt=0.5)
     """The chance of passing a candidate that should fail."""
     beta: float = Field(0.05, gt=0, lt=0.5)
@@ -41,6 +44,15 @@ class GateSettings(Settings):
             raise SettingError("give either `baseline` or `baseline_run`")
         return self
 
+    @property
+    def baseline_name(self) -> str:
+        return self.baseline or self.baseline_run or ""
+
+    @property
+    def baseline_in_words(self) -> str:
+        """To follow "worse than"."""
+        return self.baseline or f"it was in the run {self.baseline_run}"
+
 
 class WorseAnswer(BaseModel, frozen=True):
     """A position in which the candidate lost more than the baseline."""
@@ -56,25 +68,46 @@ class WorseAnswer(BaseModel, frozen=True):
     baseline_loss: Figure
 
 
+class SideFigures(BaseModel, frozen=True):
+    """The candidate or the baseline, in the work that the gate counted."""
+
+    score: Figure | None
+    """Its share of games, or the points that it loses a decision."""
+    cost_usd: Figure | None
+    failed_replies: Figure | None
+    latency_ms: Figure | None
+    skills: dict[str, Figure]
+
+
 class GateResult(BaseModel, frozen=True):
     candidate: str
     baseline: str
     """A player's name, or with `baseline_run` that run's name."""
     verdict: Verdict
     evidence: Evidence = "games"
-    pairs_used: int
+    pairs_used: int = 0
     positions_used: int = 0
+    headline: str
+    """The verdict in one sentence."""
+    lines: list[tuple[str, str]] = []
+    """What follows it, each with a label such as "Evidence" or "Next"."""
     summary: str
-    """The verdict in words, with what to do about it."""
+    """The headline and the lines as one text."""
     warnings: list[str]
     game: str
     settings: GateSettings
     fake: bool
-    score: Figure | None
+    sides: dict[str, SideFigures] = {}
+    """Under `candidate` and `baseline`, once anything has counted."""
+    skill_labels: dict[str, str] = {}
+    """By key, for the skills in `sides`."""
+    better: str | None = None
+    """The side that the gate's interval shows to be better, by name. None after an `error`."""
+    score: Figure | None = None
     """The candidate's adjusted share; with `baseline_run`, 0.5 plus the change in it.
 
     It is None with positions, as is `interval`."""
-    interval: tuple[Figure, Figure] | None
+    interval: tuple[Figure, Figure] | None = None
     log_likelihood_ratios: list[Figure]
     """After each seed, or each block of positions, that counted."""
     bounds: tuple[Figure, Figure]
@@ -89,3 +122,11 @@ class GateResult(BaseModel, frozen=True):
     """Where the candidate lost most against the baseline, with the worst first."""
     prompt_diff: list[str] = []
     """With `baseline_run`, lines that the candidate was sent only then (-) or only now (+)."""
+
+    def owns(
+        self, game: str, players: Collection[str], *, pairs: int = 0, positions: int = 0
+    ) -> bool:
+        """Whether all the work that these two share on some board is what this gate counted."""
+        is_between_them = set(players) == {self.candidate, self.baseline}
+        counted = self.game, self.pairs_used, self.positions_used
+        return is_between_them and counted == (game, pairs, positions)

@@ -7,9 +7,10 @@ from pydantic import BaseModel
 
 from gin_eval.results.gate import GateResult
 from gin_eval.results.positions import PositionsResult
-from gin_eval.results.records import Conditions, Figure, GradedMove, Judging, PlayerKind, Tokens
+from gin_eval.results.records import Conditions, Figure, GradedMove, Judging, PlayerKind
 from gin_eval.results.run_summary import RunSummary
 from gin_eval.results.sweeps import SweepResult
+from gin_eval.results.usage import Tokens
 
 FORMAT_VERSION = 1
 
@@ -138,11 +139,12 @@ class Matchup(BaseModel, frozen=True):
     """The scores that carry the claim."""
     holm_p_value: Figure
     better: str | None
-    status: Status | None = None
-    """None only in the first release's reports."""
+    status: Status
     more_pairs: int | None
     more_cost_usd: Figure | None
-    sentence: str
+    in_a_gate: bool = False
+    """A gate chose how many games they played, so its interval makes the claim."""
+    sentence: str = ""
 
 
 class Neighbours(BaseModel, frozen=True):
@@ -152,7 +154,7 @@ class Neighbours(BaseModel, frozen=True):
     """The higher first."""
     status: Status
     better: str | None
-    sentence: str
+    sentence: str = ""
 
 
 class ChiSquare(BaseModel, frozen=True):
@@ -221,6 +223,8 @@ class Design(NamedTuple):
     """Set if, and only if, the schedule is adaptive."""
     listed: Sequence[str] = ()
     """The players, in the order in which they are tried as the anchor."""
+    may_adapt: bool = False
+    """The file could take `schedule: adaptive`, which one with a gate or a sweep cannot."""
 
 
 class Leaderboard(BaseModel, frozen=True):
@@ -239,10 +243,14 @@ class Leaderboard(BaseModel, frozen=True):
     traits: list[TraitDefinition] = []
     landmarks: list[LandmarkValues] = []
     anchor: str | None = None
-    """The player at 1500. None only in the first release's reports."""
+    """The player at 1500. None in a report that has no anchored ratings."""
     schedule: Literal["all", "adaptive"] = "all"
     resolution: Figure | None = None
     """In rating points, if the schedule is adaptive."""
+    may_adapt: bool = False
+    leader: str | None = None
+    """The player that is shown to be better than every other."""
+    headline: str = ""
     rows: list[Row]
     neighbours: list[Neighbours] = []
     judge: Judging | None = None
@@ -256,7 +264,7 @@ class Leaderboard(BaseModel, frozen=True):
 
     @property
     def design(self) -> Design:
-        return Design(self.game, self.conditions, self.anchor, self.resolution)
+        return Design(self.game, self.conditions, self.anchor, self.resolution, (), self.may_adapt)
 
 
 class Results(BaseModel, frozen=True):

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from gin_eval.results.records import Conditions, Figure, Tokens
+from gin_eval.results.records import Conditions, Figure, PlayerKind
+from gin_eval.results.usage import Tokens, Usage
 
 FORMAT_VERSION = 1
 
@@ -43,6 +44,8 @@ class Grade(BaseModel, frozen=True):
     best_words: str
     given_up: bool
     loss: float
+    losses: list[float] = []
+    """What each legal action loses. Empty in records that 0.1.0 wrote."""
     chance_loss: float
     """What a random legal move loses on average."""
     forfeit_loss: float
@@ -52,7 +55,7 @@ class Grade(BaseModel, frozen=True):
     twin: TwinGrade | None = None
 
 
-class Answer(Grade, frozen=True):
+class Answer(Usage, Grade, frozen=True):
     """One player's answer to one position. All statistics of positions are computed from these."""
 
     format_version: int = FORMAT_VERSION
@@ -66,20 +69,8 @@ class Answer(Grade, frozen=True):
     player_type: str
     settings: dict[str, Any] = {}
     """The player's behaviour, without credentials."""
-    fake: bool = False
     reference: bool = False
     """One of the game's bots, asked only to give the players' figures a scale."""
-    calls: int = 0
-    failures: dict[str, int] = {}
-    """Failed replies by class."""
-    tokens: Tokens = Tokens()
-    cost_usd: float | None = 0.0
-    """None when a price is unknown."""
-    latency_ms: int = 0
-    """Summed over the calls."""
-    reported_models: list[str] = []
-    readers: list[int] | None = None
-    """The versions of the reader that read its replies. None in a record that predates this."""
     played_at: str | None = None
     """The time of the first reply, in ISO 8601 and UTC. None for a bot."""
     finished_at: str | None = None
@@ -113,18 +104,23 @@ class WorstAnswer(BaseModel, frozen=True):
     loss: Figure
 
 
-class PositionsRow(BaseModel, frozen=True):
+class PositionsRow(PlayerKind, BaseModel, frozen=True):
     """One player on one set."""
 
     name: str
     id: str
     type: str
     fake: bool
+    rank: tuple[int, int] | None = None
+    """The best and the worst that `better_than` allows. None for a reference."""
+    better_than: list[str] = []
     answered: int
     loss: Figure | None
     """Points lost a decision of ordinary play. None if no answered position has any weight."""
     loss_interval: tuple[Figure, Figure] | None
     """None unless the positions come from at least two games."""
+    shared_loss: Figure | None = None
+    """On the positions that every player answered."""
     skills: dict[str, SkillValue]
     given_up: int
     calls: int
@@ -136,7 +132,7 @@ class PositionsRow(BaseModel, frozen=True):
     worst: list[WorstAnswer]
 
 
-class Difference(BaseModel, frozen=True):
+class PlayerPair(BaseModel, frozen=True):
     """Two players, on the positions that both answered."""
 
     players: tuple[str, str]
@@ -148,6 +144,10 @@ class Difference(BaseModel, frozen=True):
     holm_p_value: Figure
     better: str | None
     """Named only if the corrected p-value bears it out."""
+    more_positions: int | None = None
+    """About how many more would settle it. None if it is settled, or the two are close."""
+    in_a_gate: bool = False
+    """A gate chose how many they answered, so its interval makes the claim."""
 
 
 class SkillChange(BaseModel, frozen=True):
@@ -168,17 +168,22 @@ class PositionsResult(BaseModel, frozen=True):
     conditions: Conditions
     count: int
     """The positions that any player answered."""
+    shared_count: int | None = None
+    """Those that every player answered."""
     seed: int
     first_recorded: str | None
     last_recorded: str | None
     chance_loss: Figure | None
     """The loss of random legal moves."""
     skills: list[SkillDefinition]
+    leader: str | None = None
+    """The player that is shown to be better than every other."""
+    headline: str = ""
     rows: list[PositionsRow]
-    """From the least loss to the most."""
+    """From the least loss to the most, each two compared on the positions that both answered."""
     references: list[PositionsRow]
     """The game's bots on the same positions. They take no part in `differences`."""
-    differences: list[Difference]
+    differences: list[PlayerPair]
 
 
 def in_set_order(answers: Iterable[Answer]) -> list[Answer]:

@@ -1,6 +1,6 @@
 """The record of a finished game, a line of games.jsonl. All statistics are computed from these."""
 
-import math
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,11 +12,10 @@ from gin_eval.common.naming import digest
 from gin_eval.games.metrics import Spotlight, Tally
 from gin_eval.games.protocol import Game
 from gin_eval.games.registry import game_type
+from gin_eval.results.usage import Usage
 
 FORMAT_VERSION = 1
 DEFAULT_HISTORY_LEVEL = "last3"
-FIRST_READER = 1
-"""The version of the reader behind calls and records that name none."""
 
 
 class Conditions(BaseModel, frozen=True):
@@ -32,14 +31,11 @@ class Conditions(BaseModel, frozen=True):
         kind = game_type(game)
         return kind(kind.rules_type(**self.rules), self.history_level)
 
-
-class Tokens(BaseModel, frozen=True):
-    """`input` includes `cached`, and `output` includes `reasoning`."""
-
-    input: int = 0
-    output: int = 0
-    cached: int = 0
-    reasoning: int = 0
+    @property
+    def order(self) -> tuple[int, str]:
+        """Equal for equal conditions. It sorts a game's standard ones before its variants."""
+        changed = self.model_dump(mode="json", exclude_defaults=True)
+        return len(changed), json.dumps(changed, sort_keys=True)
 
 
 class GradedMove(BaseModel, frozen=True):
@@ -89,31 +85,18 @@ class PlayerKind:
         return not (self.is_bot or self.is_person)
 
 
-class SeatRecord(PlayerKind, BaseModel, frozen=True):
+class SeatRecord(PlayerKind, Usage, frozen=True):
     """One player's part in one game."""
 
     id: str
     type: str
     settings: dict[str, Any] = {}
     """The player's behaviour, without credentials."""
-    fake: bool = False
-    """The fake provider answered for this player."""
-    reported_models: list[str] = []
     fingerprints: list[str] = []
-    readers: list[int] | None = None
-    """The versions of the reader that read its replies. None in a record that predates this."""
     decisions: int = 0
     """Those with more than one legal action."""
     given_up: int = 0
     """Decisions on which chances or time ran out, so that `on_failure` applied."""
-    calls: int = 0
-    failures: dict[str, int] = {}
-    """Failed replies by class."""
-    tokens: Tokens = Tokens()
-    cost_usd: float | None = 0.0
-    """None when a price is unknown."""
-    latency_ms: int = 0
-    """Summed over the calls."""
     tallies: dict[str, Tally] = {}
     """The game's own metrics, and those of reasons."""
     grades: SeatGrades | None = None
@@ -181,16 +164,6 @@ def rounded(value: float) -> float:
 
 
 Figure = Annotated[float, AfterValidator(rounded)]
-
-
-def total_cost(costs: Iterable[float | None]) -> float | None:
-    """In dollars. One unknown cost makes the sum unknown, and never too low."""
-    known = []
-    for cost in costs:
-        if cost is None:
-            return None
-        known.append(cost)
-    return round(math.fsum(known), 10)
 
 
 def in_stable_order(records: Iterable[GameRecord]) -> list[GameRecord]:

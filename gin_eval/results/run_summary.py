@@ -24,6 +24,8 @@ class RunSummary(BaseModel, frozen=True):
     """The command that reproduces these results offline, even if they are partial."""
     continue_command: str | None = None
     """The one command that goes on with a partial run. It keeps the run's --gin-budget."""
+    shard: str | None = None
+    """Such as "2/4", if this run did all of one shard and nothing of the others."""
     new_spending_usd: float | None = 0.0
     """None when a call was made at an unknown price."""
     unconfirmed_spending_usd: float = 0.0

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gin_eval.common.errors import GinEvalError, check_format
+from gin_eval.migrations.reports import upgrade_answer, upgrade_game, upgrade_results
 from gin_eval.results import models, positions, records
 from gin_eval.results.models import Results
 from gin_eval.results.positions import Answer
@@ -35,7 +36,7 @@ class SavedRun:
         with reading(path := self.folder / RESULTS_FILE):
             fields = json.loads(path.read_bytes())
             check_format(path, fields["format_version"], models.FORMAT_VERSION)
-            return Results.model_validate(fields)
+            return Results.model_validate(upgrade_results(fields))
 
     def games(self) -> list[GameRecord]:
         return read_games(self.folder / GAMES_FILE)
@@ -50,7 +51,7 @@ class SavedRun:
             with reading(path), path.open("rb") as lines:
                 for fields in map(json.loads, lines):
                     check_format(path, fields["format_version"], positions.FORMAT_VERSION)
-                    answers.append(Answer.model_validate(fields))
+                    answers.append(Answer.model_validate(upgrade_answer(fields)))
         return answers
 
     def moves(self, game: GameRecord) -> list[Line]:
@@ -63,7 +64,7 @@ def read_games(path: Path) -> list[GameRecord]:
     with reading(path), path.open("rb") as lines:
         for fields in map(json.loads, lines):
             check_format(path, fields["format_version"], records.FORMAT_VERSION)
-            games.append(GameRecord.model_validate(fields))
+            games.append(GameRecord.model_validate(upgrade_game(fields)))
     return games
 
 

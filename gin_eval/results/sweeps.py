@@ -1,10 +1,12 @@
 """How players did at each value of a swept setting."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from gin_eval.results.records import Conditions, Figure
+from gin_eval.results.records import Conditions, Figure, GameRecord
+from gin_eval.results.work import Observation
 
 
 class SweepCell(NamedTuple):
@@ -13,10 +15,18 @@ class SweepCell(NamedTuple):
     line: str
     value: str
     player: str
-    games: list[str]
+    games: Collection[str]
     conditions: Conditions = Conditions()
     positions_seed: int | None = None
     """That of the file's set of positions, if it has one."""
+
+    def holds(self, observation: Observation) -> bool:
+        record = observation.record
+        if observation.player != self.player:
+            return False
+        if isinstance(record, GameRecord):
+            return record.id in self.games
+        return (record.seed, record.conditions) == (self.positions_seed, self.conditions)
 
 
 class SweepPoint(BaseModel, frozen=True):
@@ -38,7 +48,8 @@ class SweepTest(BaseModel, frozen=True):
     player: str
     """As its line is called."""
     values: tuple[str, str]
-    evidence: Literal["games", "positions"]
+    evidence: str
+    """Which of `games` and `positions` it rests on."""
     count: int
     """Of seeds, or of positions."""
     difference: Figure
@@ -54,6 +65,8 @@ class SweepTest(BaseModel, frozen=True):
 
 class SweepResult(BaseModel, frozen=True):
     game: str
+    title: str = ""
+    opponents: list[str] = []
     setting: str
     values: list[str]
     lines: list[SweepLine]

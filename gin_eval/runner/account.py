@@ -4,7 +4,7 @@ from gin_eval.common.phrases import counted, dollars
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import MILLION, Price, listed_price, reports_cost, tier_factor
 from gin_eval.providers.worst_case import can_be_capped, is_local, most_reply_tokens
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 from gin_eval.runner.budget import Budget, Reservation
 
 # Among the dearest of today's prices. It stands in until a provider has reported a cost.

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from gin_eval.cassettes import traffic
-from gin_eval.cassettes.calls import Request
+from gin_eval.cassettes.calls import ModelRequest
 from gin_eval.cassettes.format import Interaction
 from gin_eval.providers import billing, client, wire
 from gin_eval.providers.faults import ProviderError
@@ -94,7 +94,7 @@ class _Stopwatch:
 
 
 async def attempt(
-    request: Request,
+    request: ModelRequest,
     result: Attempt,
     answers_so_far: Callable[[], int],
     may_send: Callable[[], bool],
@@ -145,7 +145,7 @@ async def attempt(
         result.fault = ProviderError("server", _why_given_up(request, progress, watch.seconds))
 
 
-def _why_given_up(request: Request, progress: wire.Progress, seconds: float) -> str:
+def _why_given_up(request: ModelRequest, progress: wire.Transfer, seconds: float) -> str:
     if request.endpoint.config.is_flex:
         return f"No reply in {seconds:.0f} s from the flex tier. Another tier may be less busy."
     if progress.began:

@@ -6,14 +6,14 @@ import time
 from collections import defaultdict
 from datetime import UTC, datetime
 
-from gin_eval.cassettes.calls import TIMED_OUT, Call, Reading, Request
+from gin_eval.cassettes.calls import TIMED_OUT, Call, ModelRequest, Reading
 from gin_eval.cassettes.journal import Journal
 from gin_eval.common.errors import UnfinishedError
-from gin_eval.engine.table import guess_tokens
+from gin_eval.jobs.table import guess_tokens
 from gin_eval.providers import client
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.worst_case import most_prompt_tokens, most_reply_tokens
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 from gin_eval.runner.account import slowed_by_reservations, unknown_price
 from gin_eval.runner.attempt import Attempt, SentCall, attempt
 from gin_eval.runner.budget import Budget, Reservation
@@ -38,7 +38,7 @@ class Caller:
         self._symptoms: dict[str, Symptoms] = defaultdict(Symptoms)
         self._has_said_it_is_slowed = False
 
-    async def buy(self, request: Request, queued: QueuedJob, journal: Journal) -> Call:
+    async def buy(self, request: ModelRequest, queued: QueuedJob, journal: Journal) -> Call:
         """Raises UnfinishedError if the reply cannot be had in this run."""
         faults = purchases = 0
         while True:
@@ -60,7 +60,7 @@ class Caller:
             faults += 1
 
     async def _try_once(
-        self, request: Request, queued: QueuedJob, journal: Journal, result: Attempt
+        self, request: ModelRequest, queued: QueuedJob, journal: Journal, result: Attempt
     ) -> Call | None:
         """None after a provider's fault."""
         state, endpoint = self._state, request.endpoint
@@ -82,7 +82,7 @@ class Caller:
             throttle.in_flight -= 1
             state.notify()
 
-    async def _take_turn(self, request: Request, queued: QueuedJob) -> Reservation:
+    async def _take_turn(self, request: ModelRequest, queued: QueuedJob) -> Reservation:
         state, endpoint, budget = self._state, request.endpoint, queued.budget
         throttle, account = state.throttles[endpoint.key], state.accounts[endpoint.player]
         most = Tokens(
@@ -107,7 +107,7 @@ class Caller:
                     throttle.send(now, guess_tokens(request.messages))
                     return account.reserve(budget, account.worst_case(most))
 
-    def _say_it_is_slowed(self, request: Request, most: Tokens, budget: Budget) -> None:
+    def _say_it_is_slowed(self, request: ModelRequest, most: Tokens, budget: Budget) -> None:
         endpoint = request.endpoint
         price = self._state.accounts[endpoint.player].known_price
         if self._has_said_it_is_slowed or price is None:
@@ -118,7 +118,7 @@ class Caller:
             self._state.warn(warning)
 
     async def _back_off(
-        self, request: Request, queued: QueuedJob, faults: int, fault: ProviderError
+        self, request: ModelRequest, queued: QueuedJob, faults: int, fault: ProviderError
     ) -> None:
         ceiling = min(_FIRST_BACK_OFF * 2 ** min(faults, 16), _LONGEST_BACK_OFF)
         until = time.monotonic() + (fault.retry_after or 0) + random.uniform(ceiling / 2, ceiling)
@@ -126,7 +126,7 @@ class Caller:
             queued.check(self._state, [request.endpoint])
             await self._state.wait_for_change(until - time.monotonic())
 
-    async def _keep(self, request: Request, result: Attempt, journal: Journal) -> Call | None:
+    async def _keep(self, request: ModelRequest, result: Attempt, journal: Journal) -> Call | None:
         """Journals the model's reply, or its timeout. None for a provider's fault."""
         if result.fault:
             return None
@@ -148,13 +148,13 @@ class Caller:
         return call
 
     async def _journal(
-        self, request: Request, result: Attempt, reading: Reading, journal: Journal
+        self, request: ModelRequest, result: Attempt, reading: Reading, journal: Journal
     ) -> Call:
         call = _call(request, result, reading)
         await self._state.write(journal.append, call, result.interactions or [])
         return call
 
-    def _pay(self, request: Request, reservation: Reservation, result: Attempt) -> None:
+    def _pay(self, request: ModelRequest, reservation: Reservation, result: Attempt) -> None:
         state, endpoint, budget = self._state, request.endpoint, reservation.budget
         account = state.accounts[endpoint.player]
 
@@ -186,7 +186,7 @@ class Caller:
         else:
             state.has_unknown_cost = True
 
-    def _adjust_throttle(self, request: Request, result: Attempt, sent_at: float) -> None:
+    def _adjust_throttle(self, request: ModelRequest, result: Attempt, sent_at: float) -> None:
         state, fault, now = self._state, result.fault, time.time()
         throttle = state.throttles[request.endpoint.key]
         if result.reply:
@@ -210,14 +210,14 @@ class Caller:
             throttle.pause(now + wait)
 
 
-def _explain(request: Request, fault: ProviderError) -> str:
+def _explain(request: ModelRequest, fault: ProviderError) -> str:
     return (
         f"{request.endpoint.player} could not go on ({fault.kind.replace('_', ' ')}): {fault} "
         f"{fault.advice} No score is affected, and the same command resumes its games."
     )
 
 
-def _call(request: Request, result: Attempt, reading: Reading) -> Call:
+def _call(request: ModelRequest, result: Attempt, reading: Reading) -> Call:
     details = None
     if request.inner_model:
         details = {

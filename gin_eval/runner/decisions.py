@@ -6,7 +6,7 @@ from collections import defaultdict
 from gin_eval.cassettes.calls import TIMED_OUT, Call
 from gin_eval.cassettes.journal import Journal
 from gin_eval.cassettes.questions import Question
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 from gin_eval.runner.account import Account
 from gin_eval.runner.budget import Budget, Reservation
 from gin_eval.runner.queue import QueuedJob

@@ -10,11 +10,11 @@ import numpy as np
 
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.phrases import counted
-from gin_eval.engine.job import Job, Unit
+from gin_eval.jobs.job import Job, Unit
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import tier_factor
 from gin_eval.runner.account import price_of
-from gin_eval.runner.habits import Clues, Habits, Span, habits_of, paid_calls
+from gin_eval.runner.habits import Habits, Measurements, Span, habits_of, paid_calls
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Need:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class CostEstimate:
     units: Counter[Unit]
     in_flight: int
     """The most calls at once."""
@@ -77,10 +77,10 @@ class Estimate:
 
 def estimate(
     jobs: Sequence[Job[Any]],
-    clues: Mapping[tuple[str, str], Clues],
+    measurements: Mapping[tuple[str, str], Measurements],
     store: CassetteStore,
     concurrency: int,
-) -> Estimate:
+) -> CostEstimate:
     habits: dict[tuple[str, str], Habits] = {}
     needs: dict[str, Need] = defaultdict(Need)
     endpoints: dict[str, Endpoint] = {}
@@ -93,7 +93,7 @@ def estimate(
         for endpoint in job.endpoints:
             key, workload = (endpoint.player, job.kind), job.workload(endpoint)
             if key not in habits:
-                habits[key] = habits_of(endpoint, job, clues.get(key, Clues()))
+                habits[key] = habits_of(endpoint, job, measurements.get(key, Measurements()))
             made = sum(call.player == endpoint.id for call in paid)
             need = needs[endpoint.player]
             need.units[job.unit] += job.size
@@ -105,7 +105,7 @@ def estimate(
     floors = [_least_seconds(needs[player], endpoint) for player, endpoint in endpoints.items()]
     seconds = np.max([all_jobs / concurrency, longest_job, *floors], axis=0)
     is_guess = any(each.is_guess for each in habits.values())
-    return Estimate(units, concurrency * at_once, dict(needs), seconds, is_guess)
+    return CostEstimate(units, concurrency * at_once, dict(needs), seconds, is_guess)
 
 
 def _add_job(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -> Span:

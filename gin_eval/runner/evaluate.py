@@ -10,18 +10,18 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from gin_eval.cassettes.store import DEFAULT_RUN
-from gin_eval.cassettes.strays import copy_strays
 from gin_eval.common.errors import EvalFileError, GinEvalError, UnfinishedError
 from gin_eval.common.naming import printable
 from gin_eval.common.phrases import counted
 from gin_eval.common.settings import RunName
-from gin_eval.engine.schedule import Conclusion
 from gin_eval.evalfile import discovery
+from gin_eval.migrations.strays import copy_strays
 from gin_eval.report.page import write_new_page
 from gin_eval.results.saved_run import SavedRun
 from gin_eval.runner.run import Commands, Run, pytest_command
 from gin_eval.runner.signals import stopping_as_ctrl_c
 from gin_eval.runner.suite import DEFAULT_CONCURRENCY, EvalTest, RunOptions, Suite
+from gin_eval.schedules.schedule import Conclusion
 
 PathArgument = str | PathLike[str]
 

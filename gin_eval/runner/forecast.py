@@ -5,11 +5,11 @@ from typing import Any
 
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.phrases import counted, dollars
-from gin_eval.engine.job import Job
 from gin_eval.evalfile.study import Study
+from gin_eval.jobs.job import Job
 from gin_eval.runner.budget import Budget
-from gin_eval.runner.estimate import Estimate, estimate
-from gin_eval.runner.habits import gather_clues
+from gin_eval.runner.estimate import CostEstimate, estimate
+from gin_eval.runner.habits import gather_measurements
 from gin_eval.runner.recorder import OpenSchedule, purchases_of
 
 _HOW_TO_NARROW = (
@@ -32,12 +32,12 @@ class Forecast:
     ) -> None:
         self._store = store
         self._concurrency = concurrency
-        self._clues = gather_clues(study, store)
-        self._outlooks = [(each.schedule.outlook(store), each.budget) for each in schedules]
+        self._measurements = gather_measurements(study, store)
+        self._expectations = [(each.schedule.expectation(store), each.budget) for each in schedules]
         # A schedule that stops early leaves jobs over, unless another schedule wants them.
         likely = set()
-        for each, (outlook, _) in zip(schedules, self._outlooks, strict=True):
-            likely |= {job.id for job in each.jobs} - {job.id for job in outlook.spare}
+        for each, (expectation, _) in zip(schedules, self._expectations, strict=True):
+            likely |= {job.id for job in each.jobs} - {job.id for job in expectation.spare}
         self._possible: list[Job[Any]] = []
         self._likely: list[Job[Any]] = []
         self._by_budget: dict[Budget, list[Job[Any]]] = {}
@@ -58,7 +58,7 @@ class Forecast:
         likely = self._estimate(self._likely)
         lines = [likely.summary()]
         if len(self._likely) < len(self._possible):
-            lines += [outlook.note for outlook, _ in self._outlooks if outlook.note]
+            lines += [expectation.note for expectation, _ in self._expectations if expectation.note]
             most = self._estimate(self._possible)
             lines.append(f"If all are needed: {most.amount()}, costing {most.cost()}.")
         caps = ", ".join(f"${budget.cap:g} ({budget.name})" for budget in self._by_budget)
@@ -69,14 +69,16 @@ class Forecast:
 
     def warnings(self) -> list[str]:
         found = [self._shortfall(budget, jobs) for budget, jobs in self._by_budget.items()]
-        found += [outlook.warning for outlook, _ in self._outlooks]
+        found += [expectation.warning for expectation, _ in self._expectations]
         return [warning for warning in dict.fromkeys(found) if warning]
 
     def _shortfall(self, budget: Budget, jobs: list[Job[Any]]) -> str | None:
         needs = self._estimate(jobs)
         if needs.dollars is None or needs.dollars[1] <= budget.cap:
             return None
-        goal = next(outlook.goal for outlook, paying in self._outlooks if paying is budget)
+        goal = next(
+            expectation.goal for expectation, paying in self._expectations if paying is budget
+        )
         unit, count = needs.units.most_common(1)[0]
         share = int(count * budget.cap / needs.dollars[1])
         return (
@@ -86,5 +88,5 @@ class Forecast:
             "on: nothing is bought twice."
         )
 
-    def _estimate(self, jobs: Sequence[Job[Any]]) -> Estimate:
-        return estimate(jobs, self._clues, self._store, self._concurrency)
+    def _estimate(self, jobs: Sequence[Job[Any]]) -> CostEstimate:
+        return estimate(jobs, self._measurements, self._store, self._concurrency)

@@ -16,13 +16,13 @@ from gin_eval.cassettes.journal import read_journal
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
-from gin_eval.engine.job import Job, Workload
-from gin_eval.engine.table import guess_tokens
 from gin_eval.evalfile.schema import CallSize
 from gin_eval.evalfile.study import Study
+from gin_eval.jobs.job import Job
+from gin_eval.jobs.table import Workload, guess_tokens
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.worst_case import most_reply_tokens
-from gin_eval.results.records import Tokens, total_cost
+from gin_eval.results.usage import Tokens, total_cost
 
 Span = np.ndarray
 """A low, a likely and a high figure."""
@@ -40,7 +40,7 @@ _LATENCY_DRIFT = (0.7, 1.0, 1.5)
 
 
 @dataclass
-class Clues:
+class Measurements:
     """What is known of one player in one kind of job."""
 
     finished: list[list[Call]] = field(default_factory=list)
@@ -63,23 +63,25 @@ class Habits:
     """Nothing tells how much it writes."""
 
 
-def gather_clues(study: Study, store: CassetteStore) -> dict[tuple[str, str], Clues]:
+def gather_measurements(study: Study, store: CassetteStore) -> dict[tuple[str, str], Measurements]:
     """By the player's name and the kind of job."""
-    clues: dict[tuple[str, str], Clues] = defaultdict(Clues)
+    measurements: dict[tuple[str, str], Measurements] = defaultdict(Measurements)
     seen = set()
     for file in study.files.values():
         for job in file.jobs():
-            by_id = {e.id: clues[e.player, job.kind] for e in job.endpoints}
+            by_id = {e.id: measurements[e.player, job.kind] for e in job.endpoints}
             for endpoint in job.endpoints if file.estimate else ():
                 by_id[endpoint.id].stated = file.estimate_of(endpoint.player)
             enough = all(len(known.finished) >= _RECORDINGS_READ for known in by_id.values())
             if not enough and job.id not in seen:
                 seen.add(job.id)
                 _add_calls(job, by_id, store)
-    return clues
+    return measurements
 
 
-def _add_calls(job: Job[Any], by_endpoint_id: dict[str, Clues], store: CassetteStore) -> None:
+def _add_calls(
+    job: Job[Any], by_endpoint_id: dict[str, Measurements], store: CassetteStore
+) -> None:
     is_finished = not job.needs_recording(store)
     calls = _recorded_calls(job, store) if is_finished else _journalled_calls(job, store)
     for id, known in by_endpoint_id.items() if calls else ():
@@ -106,14 +108,14 @@ def _recorded_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
     return []
 
 
-def habits_of(endpoint: Endpoint, job: Job[Any], clues: Clues) -> Habits:
-    if any(clues.finished):
-        return _from_recordings(job, clues.finished)
+def habits_of(endpoint: Endpoint, job: Job[Any], measurements: Measurements) -> Habits:
+    if any(measurements.finished):
+        return _from_recordings(job, measurements.finished)
     # A call without usage, such as one that timed out, would make the player look cheap.
-    calls = [call for game in clues.begun for call in game if call.tokens.input]
+    calls = [call for game in measurements.begun for call in game if call.tokens.input]
     if len(calls) >= _LEAST_CALLS_MEASURED:
         return _from_calls(endpoint, job, calls)
-    return _unmeasured(endpoint, job, clues.stated)
+    return _unmeasured(endpoint, job, measurements.stated)
 
 
 def _from_recordings(job: Job[Any], games: list[list[Call]]) -> Habits:

@@ -10,11 +10,11 @@ from typing import Any
 from filelock import BaseFileLock, Timeout
 
 from gin_eval.common.errors import GinEvalError, UnfinishedError
-from gin_eval.engine.job import Job
-from gin_eval.engine.schedule import Replayer, Wanted
+from gin_eval.jobs.job import Job, Replayer
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.state import SharedState
+from gin_eval.schedules.schedule import Wanted
 
 # A job that has outlasted its expected length still has some way to go.
 _LEAST_LEFT = 0.1

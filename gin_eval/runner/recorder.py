@@ -15,14 +15,13 @@ from typing import Any
 from filelock import BaseFileLock
 
 from gin_eval.cassettes import traffic
-from gin_eval.cassettes.calls import Call, Request
+from gin_eval.cassettes.calls import Call, ModelRequest
 from gin_eval.cassettes.journal import Journal
 from gin_eval.cassettes.playback import MismatchError, Playback
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.errors import GinEvalError, RunStoppedError, UnfinishedError
 from gin_eval.common.phrases import counted, spending
-from gin_eval.engine.job import Job, replay
-from gin_eval.engine.schedule import Replayer, Schedule, Wanted
+from gin_eval.jobs.job import Job, Replayer, replay
 from gin_eval.providers import client
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.caller import Caller
@@ -30,6 +29,7 @@ from gin_eval.runner.decisions import Decisions
 from gin_eval.runner.queue import JobQueue, NotWantedError, QueuedJob
 from gin_eval.runner.signals import seconds_to_wait
 from gin_eval.runner.state import SharedState, unwritable
+from gin_eval.schedules.schedule import Schedule, Wanted
 
 _SECONDS_TO_ABANDON = 1
 # Calls that all began together would be timed while they queue for the processor.
@@ -258,7 +258,7 @@ class Recorder:
         journal = await asyncio.to_thread(self._open_journal, job)
         playback = Playback(path, journal.recording, job.identity)
 
-        async def ask(request: Request | Question) -> Call:
+        async def ask(request: ModelRequest | Question) -> Call:
             if playback.has_call_for(request):
                 await asyncio.sleep(0)  # Other jobs' calls are being timed on this loop.
                 call = await playback.ask(request)

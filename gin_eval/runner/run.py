@@ -5,7 +5,7 @@ import platform
 import re
 import shlex
 import time
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -16,22 +16,23 @@ from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.secrets import environment_secrets, hide
-from gin_eval.engine.schedule import Conclusion, Replayer, Schedule
 from gin_eval.evalfile.discovery import relative_path
-from gin_eval.history.page import revision_lines
-from gin_eval.history.recordings import keep_templates
+from gin_eval.jobs.job import Replayer
+from gin_eval.report.history.page import revision_lines
 from gin_eval.report.output import write_results
-from gin_eval.report.summary import write_summary
+from gin_eval.report.summarise import summarise
+from gin_eval.report.sweeps import summarise_sweep
+from gin_eval.results.gate import GateResult
 from gin_eval.results.models import Results
-from gin_eval.results.positions import Answer, in_set_order
+from gin_eval.results.positions import in_set_order
 from gin_eval.results.records import GameRecord, in_stable_order
 from gin_eval.results.run_summary import LeftOut, RunSummary
+from gin_eval.results.work import Observation, Work
 from gin_eval.runner.budget import Budget, budget_for
 from gin_eval.runner.progress import Progress
 from gin_eval.runner.recorder import OpenSchedule, Recorder, open_schedule
 from gin_eval.runner.suite import EvalTest, RunOptions, Suite
-from gin_eval.stats.results import summarise
-from gin_eval.stats.sweeps import summarise_sweep
+from gin_eval.schedules.schedule import Conclusion, Schedule
 
 if TYPE_CHECKING:
     from gin_eval.runner.forecast import Forecast
@@ -138,33 +139,35 @@ class Run:
 
     def finish(self) -> tuple[Results, list[GameRecord]]:
         """Write all the results but the page."""
-        records, answers, gates, sweeps = [], [], [], []
-        numbers = []
+        work, gates = Work(), []
         for _, conclusion in sorted(self._conclusions.items()):
-            records += conclusion.records
-            answers += conclusion.answers
+            work.add(conclusion)
             if conclusion.gate:
-                words = self._without_paths(conclusion.gate.summary)
-                gates.append(conclusion.gate.model_copy(update={"summary": words}))
-                numbers.append(conclusion.properties)
-        records, answers = in_stable_order(records), in_set_order(answers)
-        reports = self._options.own_reports
-        if answers:
-            keep_templates((job for test in self._tests for job in test.schedule.jobs()), reports)
-        revisions = revision_lines(self._suite.store, records, answers, reports)
-        for file in self._suite.study.files.values():
-            for setting, cells in file.sweep.charts(self._suite.store):
-                if sweep := summarise_sweep(setting, cells, records, answers):
-                    sweeps.append(sweep)
-        designs = []
+                gates.append(self._gate_without_paths(conclusion.gate))
+        records, answers = in_stable_order(work.records), in_set_order(work.answers)
+        work = Work(records=records, answers=answers)
+        study, store, reports = self._suite.study, self._suite.store, self._options.own_reports
+        designs, jobs = [], []
         for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
             designs += file.designs
-        results = summarise(records, self._summary(records, answers, revisions), designs, answers)
-        results = results.model_copy(update={"gates": gates, "sweeps": sweeps})
-        results = results.with_prompt_names(self._suite.study.prompt_names())
+            jobs += file.player_jobs()
+        observations, sweeps = work.observations(), []
+        for file in study.files.values():
+            for setting, cells in file.sweep.charts(store):
+                sweep = summarise_sweep(setting, cells, observations)
+                sweeps += [sweep] if sweep else []
+        summary = self._summary(observations, revision_lines(store, jobs, work, reports))
+        results = summarise(records, summary, designs, answers, gates)
+        results = results.model_copy(update={"sweeps": sweeps})
+        results = results.with_prompt_names(study.prompt_names())
         write_results(reports, records, results, answers)
-        write_summary(reports, results, numbers)
         return results, records
+
+    def _gate_without_paths(self, gate: GateResult) -> GateResult:
+        lines = [(label, self._without_paths(text)) for label, text in gate.lines]
+        return gate.model_copy(
+            update={"lines": lines, "summary": self._without_paths(gate.summary)}
+        )
 
     def _open(self, tests: Sequence[EvalTest]) -> list[OpenSchedule]:
         opened = []
@@ -191,21 +194,18 @@ class Run:
     def _say(self, line: str) -> None:
         print(f"\n{line}", file=self._output, flush=True)
 
-    def _summary(
-        self, records: list[GameRecord], answers: list[Answer], revisions: list[str]
-    ) -> RunSummary:
+    def _summary(self, observations: list[Observation], revisions: list[str]) -> RunSummary:
         recorder = self._recorder
-        games_live = recorder.bought["game"] if recorder else 0
-        with_models = sum(bool(record.played_at) for record in records)
-        positions_live = recorder.bought["answer"] if recorder else 0
-        by_models = sum(a.player_type != "bot" and not a.reference for a in answers)
-        counted = {name for record in records for name in record.players}
-        counted |= {answer.player for answer in answers if not answer.reference}
+        live = recorder.bought if recorder else Counter()
+        # By the record, since a game between two models has an observation of each.
+        asked = {id(each.record): each.unit for each in observations if each.times}
+        recorded = Counter(asked.values())
+        counted = {each.player for each in observations}
         versions = {name: version(name) for name in _LIBRARIES}
         left_out = []
-        for id, conclusion in sorted(self._conclusions.items()):
+        for case, conclusion in sorted(self._conclusions.items()):
             if conclusion.left_out:
-                left_out.append(LeftOut(case=id, reason=self._without_paths(conclusion.left_out)))
+                left_out.append(LeftOut(case=case, reason=self._without_paths(conclusion.left_out)))
         planned, done = self._suite.count_planned_tests(), len(self._conclusions) - len(left_out)
         has_gaps = done < planned or any(each.unfinished for each in self._conclusions.values())
         whole = self._commands.whole
@@ -213,6 +213,13 @@ class Run:
             whole += f" --gin-budget={self._options.budget:.10g}"
         # A run that stopped goes on as it was typed, since -k may have kept money from a player.
         go_on = self._command if self._unfinished() else whole
+        shard = None
+        if self._options.shard[1] > 1 and has_gaps and not left_out and not self._unfinished():
+            # The whole study's command would buy the other shards' work again.
+            shard, go_on = (
+                "{}/{}".format(*self._options.shard),
+                f"{self._commands.whole} --gin-offline",
+            )
         replay = f"{self._commands.selected or self._commands.whole} --gin-offline"
         return RunSummary(
             name=self._options.run,
@@ -225,28 +232,32 @@ class Run:
             whole_command=whole,
             replay_command=f"{replay} --gin-partial" if has_gaps else replay,
             continue_command=go_on if has_gaps else None,
+            shard=shard,
             new_spending_usd=recorder.state.spent if recorder else 0.0,
             unconfirmed_spending_usd=recorder.state.unconfirmed if recorder else 0.0,
-            games_replayed=max(with_models - games_live, 0),
-            games_live=games_live,
-            positions_replayed=max(by_models - positions_live, 0),
-            positions_live=positions_live,
+            games_replayed=max(recorded["game"] - live["game"], 0),
+            games_live=live["game"],
+            positions_replayed=max(recorded["position"] - live["answer"], 0),
+            positions_live=live["answer"],
             missing_players=[name for name in self._suite.planned_players() if name not in counted],
-            unplayed_matchups=self._count_unplayed_matchups(records),
+            unplayed_matchups=self._count_unplayed_matchups(observations),
             cases_in_study=planned,
             cases_counted=done,
             left_out=left_out,
             warnings=self._warnings(),
         )
 
-    def _count_unplayed_matchups(self, records: list[GameRecord]) -> int:
+    def _count_unplayed_matchups(self, observations: list[Observation]) -> int:
         planned = set()
-        for case in self._suite.planned_cases():
-            planned.add((case.table, frozenset(player.name for player in case.players)))
-        played = defaultdict(list)
-        for record in records:
-            played[record.game, frozenset(record.players)].append(record.conditions)
-        return sum(t.conditions not in played[t.game_name, names] for t, names in planned)
+        for job in self._suite.planned_jobs():
+            names = frozenset(player.name for player in job.players)
+            if len(names) > 1:
+                planned.add((job.table.game_name, job.table.conditions.order, names))
+        for each in observations:
+            if each.opponent:
+                names = frozenset((each.player, each.opponent.name))
+                planned.discard((each.game, each.conditions.order, names))
+        return len(planned)
 
     def _without_paths(self, text: str) -> str:
         """Reports are shared, so they name a file from the project's folder."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from gin_eval.cassettes.playback import must_repeat
 from gin_eval.common.errors import GinEvalError, UnfinishedError
-from gin_eval.engine.job import Job
+from gin_eval.jobs.job import Job
 from gin_eval.providers.client import missing_variables
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.runner.account import Account, needs_a_price, unknown_price

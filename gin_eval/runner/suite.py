@@ -4,18 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import Any, Literal
 
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.common.errors import BudgetSpentError, GinEvalError, RunStoppedError
-from gin_eval.engine.grading import graded
-from gin_eval.engine.play import PlayedGame
-from gin_eval.engine.schedule import Case, Conclusion, Replayer, Schedule
 from gin_eval.evalfile.discovery import relative_path
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.study import EvalFile, load_study, within_recordings
-from gin_eval.gate.schedule import Gate
-from gin_eval.judge.job import Judged, Review
+from gin_eval.jobs.game.grading import graded
+from gin_eval.jobs.game.play import PlayedGame
+from gin_eval.jobs.job import PlayerJob, Replayer
+from gin_eval.jobs.review import Review
+from gin_eval.players.protocol import PlayerSpec
+from gin_eval.schedules.judged import Judged
+from gin_eval.schedules.schedule import Conclusion, Schedule
 
 DEFAULT_CONCURRENCY = 8
 _NOT_RECORDED = "The recordings end here. Run without --gin-partial to go on."
@@ -76,10 +78,10 @@ class Suite:
         self._reviews: dict[PurePosixPath, list[Review]] = {}
         self._judging_asked_for: set[PurePosixPath] = set()
         for path, file in self.study.files.items():
-            for plan, reviews in file.reviews().items():
-                self._reviews[plan.stem] = reviews
+            for stem, reviews in file.reviews().items():
+                self._reviews[stem] = reviews
                 if self._is_asked_for(path, file):
-                    self._judging_asked_for.add(plan.stem)
+                    self._judging_asked_for.add(stem)
         self.by_file: dict[Path, list[EvalTest]] = {}
         self.tests: dict[str, EvalTest] = {}
         """By id."""
@@ -139,21 +141,20 @@ class Suite:
         """All but the opt-in files that nobody has begun."""
         return list(dict.fromkeys(t.file for t in self.tests.values() if not t.skip_reason))
 
-    def planned_cases(self) -> list[Case]:
-        """Those whose matchups must all be played. An adaptive schedule need not play each."""
-        cases = []
+    def planned_jobs(self) -> list[PlayerJob[Any]]:
+        """Those whose players must all meet. An adaptive schedule need not play each matchup."""
+        jobs: list[PlayerJob[Any]] = []
         for file in self.planned_files():
-            cases += [case for case in file.cases if not case.by_hand]
-            if isinstance(file.gate, Gate):
-                cases += file.gate.by_seed[0]
-        return cases
+            for case in file.cases:
+                jobs += [] if case.by_hand else case.group
+            jobs += file.gate.first_jobs() if file.gate else []
+        return jobs
 
     def planned_players(self) -> list[str]:
-        players = [player for case in self.planned_cases() for player in case.players]
+        players: list[PlayerSpec] = []
+        for job in self.planned_jobs():
+            players += job.players
         for file in self.planned_files():
-            players += [case.block.player for case in file.position_cases]
-            if file.gate and not isinstance(file.gate, Gate):
-                players += [block.player for block in file.gate.steps[0]]
             for case in file.adaptive.by_seed[0] if file.adaptive else ():
                 players += [player for player in case.players if not player.frozen]
         return list(dict.fromkeys(player.name for player in players))

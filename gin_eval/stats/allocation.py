@@ -10,7 +10,7 @@ from itertools import combinations, pairwise
 import numpy as np
 from scipy.special import expit
 
-from gin_eval.stats.matchups import Scores
+from gin_eval.stats.matchups import SeedScores
 from gin_eval.stats.ratings import TIE_DECIMALS, Array, SeedTable
 
 Two = tuple[str, str]
@@ -36,10 +36,12 @@ def batches(seeds: int) -> Iterator[range]:
         start = end
 
 
-class Knowledge:
+class Allocation:
     """What the games so far say of some players, who need not all have played."""
 
-    def __init__(self, names: Sequence[str], scores: Sequence[Scores], resolution: float) -> None:
+    def __init__(
+        self, names: Sequence[str], scores: Sequence[SeedScores], resolution: float
+    ) -> None:
         """Equal players stand in the order of `names`."""
         self._index = {name: index for index, name in enumerate(names)}
         self.table = SeedTable(scores, anytime=True) if scores else None

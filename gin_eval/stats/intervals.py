@@ -27,8 +27,8 @@ def wilson(share: float, trials: float) -> Interval:
     """Wilson's score interval for a share of independent trials."""
     prior = Z * Z / trials
     centre = (share + prior / 2) / (1 + prior)
-    reach = math.sqrt(prior * share * (1 - share) + prior * prior / 4) / (1 + prior)
-    return (0.0 if share == 0 else centre - reach, 1.0 if share == 1 else centre + reach)
+    half_width = math.sqrt(prior * share * (1 - share) + prior * prior / 4) / (1 + prior)
+    return (0.0 if share == 0 else centre - half_width, 1.0 if share == 1 else centre + half_width)
 
 
 def pooled(tallies: Sequence[Tally]) -> Tally:
@@ -58,9 +58,9 @@ def mean_interval(seeds: Sequence[Tally]) -> Interval | None:
     if error is None:
         return None
     total, opportunities = pooled(seeds)
-    reach = _student(len(seeds)) * error
+    half_width = _student(len(seeds)) * error
     least = 0.0 if all(seed.total >= 0 for seed in seeds) else -math.inf
-    return (max(least, total / opportunities - reach), total / opportunities + reach)
+    return (max(least, total / opportunities - half_width), total / opportunities + half_width)
 
 
 def score_interval(scores: Sequence[float]) -> Interval:
@@ -93,15 +93,17 @@ def pairs_interval(pairs: Sequence[Tally]) -> Interval:
 def share_interval(seeds: Sequence[Tally]) -> Interval:
     """Wilson's interval on the number of independent trials that the seeds are worth.
 
-    That number follows from the spread between seeds. It is at most the number of opportunities,
-    and at least what remains if each seed is all or nothing, which is assumed when no spread shows.
+    That number follows from the spread between seeds (Korn and Graubard, 1998). It is at most the
+    opportunities, less an allowance for few seeds, and at least what remains if each seed is all
+    or nothing. A record with no spread gets the most, so that one slip cannot raise a lower bound.
     """
     total, opportunities = pooled(seeds)
     share = total / opportunities
     trials = opportunities**2 / math.fsum(seed.opportunities**2 for seed in seeds)
-    if error := standard_error(seeds):
-        worth = share * (1 - share) * (Z / (_student(len(seeds)) * error)) ** 2
-        trials = max(trials, min(worth, opportunities))
+    if len(seeds) > 1:
+        error = standard_error(seeds)
+        worth = min(share * (1 - share) / error**2, opportunities) if error else opportunities
+        trials = max(trials, worth * (Z / _student(len(seeds))) ** 2)
     return wilson(share, trials)
 
 
@@ -116,18 +118,24 @@ def anytime_log_odds(distance: float, games: float) -> float:
     return (distance**2 * information / (1 + information) - math.log1p(information)) / 2
 
 
-def anytime_reach(games: float, degrees_of_freedom: int) -> float:
+def anytime_errors(games: float, degrees_of_freedom: int) -> float:
     """The standard errors at which that ratio is 20, so that 95% of intervals never miss."""
     information = INFORMATION_A_GAME * games
     squared = (1 + 1 / information) * (math.log1p(information) - 2 * math.log(SIGNIFICANCE))
     return -float(stdtrit(degrees_of_freedom, ndtr(-math.sqrt(squared))))
 
 
+def anytime_interval(interval: Interval, centre: float, games: int, units: int) -> Interval:
+    """An interval for a fixed number of `units`, stretched to hold at every look.
+
+    `games` is how many games would tell as much.
+    """
+    stretch = anytime_errors(games, units) / _student(units + 1)
+    return centre + stretch * (interval[0] - centre), centre + stretch * (interval[1] - centre)
+
+
 def anytime_share_interval(interval: Interval, share: float, games: int) -> Interval:
-    """A share's interval for a fixed number of games, stretched to hold at every look."""
-    share = min(max(share, 0.0), 1.0)
-    stretch = anytime_reach(games, games) / _student(games + 1)
-    low, high = (share + stretch * (end - share) for end in interval)
+    low, high = anytime_interval(interval, min(max(share, 0.0), 1.0), games, games)
     return max(low, 0.0), min(high, 1.0)
 
 

@@ -5,39 +5,38 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
-from gin_eval.common.phrases import counted, dollars, labelled, percent
 from gin_eval.games.metrics import Tally
 from gin_eval.results.models import ChiSquare, Matchup, Status
-from gin_eval.results.records import GameRecord, total_cost
-from gin_eval.stats.evidence import (
+from gin_eval.results.records import GameRecord
+from gin_eval.results.usage import total_cost
+from gin_eval.stats.intervals import SIGNIFICANCE, Interval
+from gin_eval.stats.significance import (
     MeasuredShare,
     RawAndAdjusted,
     binomial_p_value,
     chi_square_of_even_splits,
+    estimate_share,
     holm,
-    weigh,
 )
-from gin_eval.stats.intervals import SIGNIFICANCE
 
 Pair = list[GameRecord]
 """The games of two players on one seed."""
 
 # The usual rule for when the chi-square distribution is a fair approximation.
 LEAST_EXPECTED_COUNT = 5
-TOO_FEW_MATCHUPS = "fewer than two matchups have a decisive game"
 
 POWER = 0.8
 # The cost of finding a gap grows without limit as it shrinks, so none smaller is planned for.
 SMALLEST_GAP = 0.05
 
 
-class Scores(NamedTuple):
+class SeedScores(NamedTuple):
     """All that ratings need of a matchup."""
 
     players: tuple[str, str]
@@ -64,12 +63,12 @@ class MatchupGames:
             raw.append(Tally(sum(game.share(name) for game in pair), len(pair)))
             adjusted.append(Tally(sum(game.adjusted_share(name) for game in pair), len(pair)))
             has_luck |= any(game.luck is not None for game in pair)
-        return weigh(raw, adjusted if has_luck else None)
+        return estimate_share(raw, adjusted if has_luck else None)
 
     @cached_property
-    def scores(self) -> Scores:
+    def scores(self) -> SeedScores:
         seeds = [pair[0].seed for pair in self.pairs]
-        return Scores(self.players, seeds, np.array(self.evidence.chosen.seeds))
+        return SeedScores(self.players, seeds, np.array(self.evidence.chosen.seeds))
 
     @property
     def between_bots(self) -> bool:
@@ -104,33 +103,44 @@ def without_repeats(pairs: Iterable[Pair]) -> tuple[list[Pair], list[Pair]]:
     return distinct, repeats
 
 
-def repeat_warnings(played: Sequence[MatchupGames], fakes: Set[str]) -> list[str]:
-    warnings = []
-    for matchup in played:
-        # Bots cost nothing and are often meant to repeat themselves.
-        if not matchup.repeats or matchup.between_bots:
-            continue
-        first, second = (labelled(name, name in fakes) for name in matchup.players)
-        pairs = counted(len(matchup.pairs) + len(matchup.repeats), "pair")
-        warnings.append(
-            f"{first} against {second}: {len(matchup.repeats):,} of {pairs} repeated an earlier "
-            "one move for move. Identical transcripts count once, though all were paid for. "
-            "Raise the temperature, or choose an opponent that varies."
-        )
-    return warnings
+class Finding(NamedTuple):
+    """What is known of the order of two players, with the one that is ahead first."""
+
+    players: tuple[str, str]
+    status: Status = "open"
+    share: Interval | None = None
+    """Of their games, where those decide."""
+    rating_gap: tuple[float, float] | None = None
+    """With half its interval, where their ratings decide."""
+    planned_gap: float | None = None
+    """From one half. `more_pairs` should show a gap of this size."""
+    more_pairs: int | None = None
+    more_cost_usd: float | None = None
+    in_a_gate: bool = False
+
+    def claim(self) -> dict[str, Any]:
+        """As keys of a Matchup."""
+        return {
+            "status": self.status,
+            "better": self.players[0] if self.status == "settled" else None,
+            "more_pairs": self.more_pairs,
+            "more_cost_usd": self.more_cost_usd,
+            "in_a_gate": self.in_a_gate,
+        }
 
 
-def head_to_head(played: Sequence[MatchupGames], fakes: Set[str]) -> list[Matchup]:
+def head_to_head(played: Sequence[MatchupGames], fakes: Set[str]) -> list[tuple[Matchup, Finding]]:
     # Every matchup is one more chance of a false claim, so they are corrected together.
     corrected = holm([matchup.evidence.chosen.p_value for matchup in played])
-    matchups = []
+    found = []
     for matchup, p_value in zip(played, corrected, strict=True):
-        matchups.append(_matchup(matchup, p_value, len(played), fakes))
-    return matchups
+        finding = _conclude(matchup, p_value, len(played))
+        found.append((_matchup(matchup, p_value, finding, fakes), finding))
+    return found
 
 
 def _matchup(
-    matchup: MatchupGames, holm_p_value: float, matchup_count: int, fakes: Set[str]
+    matchup: MatchupGames, holm_p_value: float, finding: Finding, fakes: Set[str]
 ) -> Matchup:
     first, second = matchup.players
     raw, adjusted = matchup.evidence.raw, matchup.evidence.adjusted
@@ -155,7 +165,7 @@ def _matchup(
         adjusted_p_value=adjusted.p_value if adjusted else None,
         basis=matchup.evidence.basis,
         holm_p_value=holm_p_value,
-        **_conclude(matchup, holm_p_value, matchup_count, fakes)._asdict(),
+        **finding.claim(),
     )
 
 
@@ -176,47 +186,30 @@ def chi_square(matchups: Sequence[Matchup]) -> ChiSquare | None:
     )
 
 
-class Finding(NamedTuple):
-    sentence: str
-    status: Status = "open"
-    better: str | None = None
-    more_pairs: int | None = None
-    more_cost_usd: float | None = None
-
-
-def _conclude(
-    matchup: MatchupGames, holm_p_value: float, matchup_count: int, fakes: Set[str]
-) -> Finding:
+def _conclude(matchup: MatchupGames, holm_p_value: float, matchup_count: int) -> Finding:
     found = matchup.evidence.chosen
     players, (low, high) = matchup.players, found.interval
     if found.score < 0.5:
         players, low, high = players[::-1], 1 - high, 1 - low
-    leader, other = (labelled(name, name in fakes) for name in players)
-    share = f"{percent(low)} to {percent(high)} of their games"
+    finding = Finding(players, share=(low, high))
     if matchup.evidence.shows_a_gap(holm_p_value):
-        sentence = f"{leader} is better than {other}, and would take {share}."
-        return Finding(sentence, "settled", players[0])
-    if len(matchup.pairs) == 1 and matchup.repeats:
-        return Finding(
-            f"{leader} and {other} played all {len(matchup.repeats) + 1:,} pairs alike, so they "
-            "count as one, and more seeds are unlikely to add evidence."
-        )
+        return finding._replace(status="settled")
+    if len(matchup.pairs) == 1 and matchup.repeats:  # More seeds would go the same way.
+        return finding
     if low > 0.5 - SMALLEST_GAP and high < 0.5 + SMALLEST_GAP:
-        return Finding(f"{leader} and {other} are close: {leader} would take {share}.", "close")
+        return finding._replace(status="close")
     gap, more = still_needed(found, matchup_count)
-    cost = _cost_of(more, matchup)
-    price = ""
-    if cost is None:
-        price = " (cost unknown)"
-    elif cost:
-        price = f" ({dollars(cost)})"
-    return Finding(
-        f"Too early to say whether {leader} or {other} is better: it would take about "
-        f"{counted(more, 'more pair')}{price} if the true split is "
-        f"{50 + 100 * gap:.0f} to {50 - 100 * gap:.0f}. Add them with `schedule: adaptive`.",
-        more_pairs=more,
-        more_cost_usd=cost,
-    )
+    return finding._replace(planned_gap=gap, more_pairs=more, more_cost_usd=_cost_of(more, matchup))
+
+
+def errors_to_settle(comparisons: int) -> float:
+    """How many standard errors a true gap must span to be shown, most of the time."""
+    return float(ndtri(1 - SIGNIFICANCE / comparisons / 2) + ndtri(POWER))
+
+
+def two_digits(count: int) -> int:
+    """Enough for a forecast."""
+    return round(count, 2 - len(str(count)))
 
 
 def still_needed(found: MeasuredShare, matchup_count: int) -> tuple[float, int]:
@@ -226,13 +219,10 @@ def still_needed(found: MeasuredShare, matchup_count: int) -> tuple[float, int]:
     gap = max(SMALLEST_GAP, round(min(abs(found.score - 0.5), 0.5) * pairs / (pairs + 2), 2))
     squares = (found.standard_error or 0.0) ** 2 * pairs * (pairs - 1)
     variance = (squares + 2 * 0.125) / (pairs + 1)
-    level = SIGNIFICANCE / matchup_count
-    by_power = variance * (float(ndtri(1 - level / 2) + ndtri(POWER)) / gap) ** 2
+    by_power = variance * (errors_to_settle(matchup_count) / gap) ** 2
     # Even if one player took every pair, the exact test would need this many.
-    by_exact_test = math.log2(2 / level)
-    more = max(1, math.ceil(max(by_power, by_exact_test)) - pairs)
-    # Two significant digits, since it is only a forecast.
-    return gap, round(more, 2 - len(str(more)))
+    by_exact_test = math.log2(2 * matchup_count / SIGNIFICANCE)
+    return gap, two_digits(max(1, math.ceil(max(by_power, by_exact_test)) - pairs))
 
 
 def _cost_of(more: int, matchup: MatchupGames) -> float | None:

@@ -14,17 +14,18 @@ from scipy.special import expit, log_expit, ndtri, stdtrit
 from gin_eval.games.metrics import Tally
 from gin_eval.results.models import EloHistory, Matchup, SeatAdvantage, Spread, Stability
 from gin_eval.results.records import GameRecord, rounded
-from gin_eval.stats.evidence import holm, student_p_value
+from gin_eval.stats.claims import rank_of
 from gin_eval.stats.intervals import (
     SIGNIFICANCE,
     UPPER_QUANTILE,
     Interval,
+    anytime_errors,
     anytime_log_odds,
-    anytime_reach,
     pairs_interval,
     pooled,
 )
-from gin_eval.stats.matchups import MatchupGames, Scores
+from gin_eval.stats.matchups import MatchupGames, SeedScores
+from gin_eval.stats.significance import holm, student_p_value
 
 START = 1500.0
 K_FACTOR = 32.0
@@ -56,11 +57,11 @@ class Gap(NamedTuple):
     """One rating less another."""
 
     points: float
-    reach: float
+    half_width: float
     """Half its interval."""
 
     def is_within(self, resolution: float) -> bool:
-        return abs(self.points) + self.reach < resolution
+        return abs(self.points) + self.half_width < resolution
 
 
 class SeedTable:
@@ -69,8 +70,8 @@ class SeedTable:
     With `anytime`, its intervals and p-values hold however often one looks.
     """
 
-    def __init__(self, played: Sequence[MatchupGames | Scores], anytime: bool = False) -> None:
-        self.scores = [m if isinstance(m, Scores) else m.scores for m in played]
+    def __init__(self, played: Sequence[MatchupGames | SeedScores], anytime: bool = False) -> None:
+        self.scores = [m if isinstance(m, SeedScores) else m.scores for m in played]
         self.anytime = anytime
         self.names = sorted({name for matchup in self.scores for name in matchup.players})
         self.index = {name: index for index, name in enumerate(self.names)}
@@ -162,11 +163,11 @@ class SeedTable:
         """The covariance if every game told as much. It says how many games stand behind a gap."""
         return np.linalg.inv(self.by_player(self.games.sum(axis=0)) + self.group_mean)
 
-    def reach(self, contrast: Array, seeds: int) -> float:
+    def half_width(self, contrast: Array, seeds: int) -> float:
         """Half the 95% interval of a weighted sum of ratings, in points."""
         errors = float(stdtrit(seeds + 1, UPPER_QUANTILE))
         if self.anytime:
-            errors = anytime_reach(1 / float(contrast @ self._per_game @ contrast), seeds + 1)
+            errors = anytime_errors(1 / float(contrast @ self._per_game @ contrast), seeds + 1)
         return POINTS_PER_LOG_ODDS * errors * math.sqrt(contrast @ self.covariances[1] @ contrast)
 
     def connects(self, first: str, second: str) -> bool:
@@ -179,8 +180,8 @@ class SeedTable:
         i, j = self.index[first], self.index[second]
         contrast = np.zeros(len(self.names))
         contrast[i], contrast[j] = 1, -1
-        reach = self.reach(contrast, min(self.seeds_played[i], self.seeds_played[j]))
-        return Gap(POINTS_PER_LOG_ODDS * float(contrast @ self.strengths), reach)
+        half_width = self.half_width(contrast, min(self.seeds_played[i], self.seeds_played[j]))
+        return Gap(POINTS_PER_LOG_ODDS * float(contrast @ self.strengths), half_width)
 
     @cached_property
     def p_values(self) -> dict[frozenset[str], float]:
@@ -231,15 +232,14 @@ def rate(table: SeedTable, matchups: Sequence[Matchup]) -> dict[str, Rating]:
     for i, name in enumerate(table.names):
         value = START + POINTS_PER_LOG_ODDS * table.strengths[i]
         from_the_mean = np.eye(len(table.names))[i] - table.group_mean[i]
-        reach = table.reach(from_the_mean, table.seeds_played[i])
-        best = 1 + sum(name in weaker for weaker in better_than.values())
+        half_width = table.half_width(from_the_mean, table.seeds_played[i])
         ratings[name] = Rating(
             group=int(table.groups[i]),
-            rank=(best, int(sizes[table.groups[i]]) - len(better_than[name])),
+            rank=rank_of(name, better_than, int(sizes[table.groups[i]])),
             better_than=better_than[name],
             # Rounded before sorting, so that noise in the last bits cannot order equal players.
             value=rounded(value),
-            interval=(value - reach, value + reach),
+            interval=(value - half_width, value + half_width),
         )
     return dict(sorted(ratings.items(), key=lambda item: (item[1].group, -item[1].value)))
 

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping, Sequence, Set
 
 from gin_eval.games.metrics import Metric, Tally, Trait
 from gin_eval.results.models import Grades, MetricValue, Row, WorstMove
-from gin_eval.results.records import GameRecord, SeatGrades, SeatRecord, Tokens, total_cost
+from gin_eval.results.records import GameRecord, SeatGrades, SeatRecord
+from gin_eval.results.usage import total_usage
 from gin_eval.stats.intervals import measured, pooled, wilson
 from gin_eval.stats.ratings import Rating
 
@@ -57,17 +58,13 @@ def _row(
     seats_by_seed = _seats_by_seed(games)
     shares = Counter(record.share(name) for record, _ in games)
     win_rate = shares[1] / len(games)
-    cost = total_cost(seat.cost_usd for seat in seats)
-    calls = sum(seat.calls for seat in seats)
-    failures: Counter[str] = Counter()
-    for seat in seats:
-        failures.update(seat.failures)
+    usage = total_usage(seats)
     values = {metric.key: _measured(metric, seats_by_seed) for metric in metrics}
     return Row(
+        **usage.for_a_row() | {"fake": fake},
         name=name,
         id=seats[0].id,
         type=seats[0].type,
-        fake=fake,
         group=rating.group,
         rank=rating.rank,
         better_than=rating.better_than,
@@ -81,15 +78,9 @@ def _row(
         wilson=wilson(win_rate, len(games)),
         elo=elo,
         points_per_game=sum(record.scores[seat] for record, seat in games) / len(games),
-        cost_usd=cost,
-        cost_per_game_usd=None if cost is None else cost / len(seats),
-        calls=calls,
-        tokens=_total_tokens(seats),
-        mean_latency_ms=sum(seat.latency_ms for seat in seats) / calls if calls else None,
+        cost_per_game_usd=None if usage.cost_usd is None else usage.cost_usd / len(seats),
         decisions=sum(seat.decisions for seat in seats),
         given_up=sum(seat.given_up for seat in seats),
-        failures=dict(sorted(failures.items())),
-        reported_models=sorted({model for seat in seats for model in seat.reported_models}),
         metrics=values,
         grades=player_grades(games),
         metrics_by_opponent=_by_opponent([m for m in metrics if m.by_opponent], games),
@@ -103,13 +94,6 @@ def _seats_by_seed(games: Appearances) -> list[list[SeatRecord]]:
     for record, seat in games:
         seats[record.seed].append(record.seats[seat])
     return list(seats.values())
-
-
-def _total_tokens(seats: Sequence[SeatRecord]) -> Tokens:
-    totals: Counter[str] = Counter()
-    for seat in seats:
-        totals.update(dict(seat.tokens))
-    return Tokens(**totals)
 
 
 def _by_opponent(

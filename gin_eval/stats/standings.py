@@ -6,11 +6,10 @@ matchups short, so there the ratings settle everything, by a test that allows fo
 """
 
 from collections.abc import Sequence, Set
-from itertools import pairwise
 from typing import Any
 
-from gin_eval.common.phrases import labelled
-from gin_eval.results.models import Design, Matchup, Neighbours, Row
+from gin_eval.results.gate import GateResult
+from gin_eval.results.models import Design, Matchup, Row
 from gin_eval.results.records import rounded
 from gin_eval.stats.intervals import anytime_share_interval
 from gin_eval.stats.matchups import Finding, MatchupGames, head_to_head
@@ -27,16 +26,24 @@ class Standings:
         fakes: Set[str],
         designs: Sequence[Design],
         reference_bot: str,
+        gates: Sequence[GateResult] = (),
     ) -> None:
         """`designs` are those of the eval files that share the board."""
-        self._fakes = fakes
         self._named = list(dict.fromkeys(design.anchor for design in designs if design.anchor))
         # Games that any file chose adaptively are in every rating on the board.
         self.resolution = min((d.resolution for d in designs if d.resolution), default=None)
         self.table = SeedTable(played, anytime=self.resolution is not None)
-        self.matchups = head_to_head(played, fakes)
-        if self.resolution:
-            self.matchups = [self._at_any_look(matchup) for matchup in self.matchups]
+        self.matchups: list[Matchup] = []
+        self._findings: dict[frozenset[str], Finding] = {}
+        game = played[0].pairs[0][0].game
+        for matchup, finding in head_to_head(played, fakes):
+            if self.resolution:
+                matchup, finding = self._at_any_look(matchup), self._by_ratings(*matchup.players)
+            for gate in gates:
+                if gate.owns(game, matchup.players, pairs=matchup.pairs + matchup.repeated_pairs):
+                    finding = _by_the_gate(gate, finding.players)
+            self._findings[frozenset(matchup.players)] = finding
+            self.matchups.append(Matchup(**dict(matchup) | finding.claim()))
         self.ratings = rate(self.table, self.matchups)
         self._seeds = dict(zip(self.table.names, self.table.seeds_played, strict=True))
         listed = [name for design in designs for name in design.listed]
@@ -54,39 +61,22 @@ class Standings:
             if gap := self._from_anchor(row.name, [its_scale, self.table]):
                 rating = START + gap.points
                 fields["anchored_rating"] = rounded(rating)
-                fields["anchored_interval"] = _rounded(rating - gap.reach, rating + gap.reach)
+                fields["anchored_interval"] = _rounded(
+                    rating - gap.half_width, rating + gap.half_width
+                )
             if self.resolution:
                 wilson = anytime_share_interval(row.wilson, row.win_rate, row.games)
                 fields["wilson"] = _rounded(*wilson)
             placed.append(row.model_copy(update=fields))
         return sorted(placed, key=lambda row: (row.group, -(row.anchored_rating or 0)))
 
-    def neighbours(self, rows: Sequence[Row]) -> list[Neighbours]:
-        met = {frozenset(matchup.players): matchup for matchup in self.matchups}
-        neighbours = []
-        for upper, lower in pairwise(rows):
-            if upper.group != lower.group:
-                continue
-            players = (upper.name, lower.name)
-            found = met.get(frozenset(players)) or self._by_ratings(*players)
-            assert found.status is not None
-            neighbours.append(
-                Neighbours(
-                    players=players,
-                    status=found.status,
-                    better=found.better,
-                    sentence=found.sentence,
-                )
-            )
-        return neighbours
+    def finding(self, players: tuple[str, str]) -> Finding:
+        """Of two players in one group, whether or not they met."""
+        return self._findings.get(frozenset(players)) or self._by_ratings(*players)
 
-    def warnings(self) -> list[str]:
-        warnings = []
-        for name in self._named:
-            if name != self.anchor:
-                reason = "another file's anchor" if name in self._seeds else "without a game here"
-                warnings.append(f"The anchor is {self.anchor}, and not {name}, which is {reason}.")
-        return warnings
+    def unused_anchors(self) -> list[str]:
+        """Those that a file names, but that could not be the anchor."""
+        return [name for name in self._named if name != self.anchor]
 
     def _choose_anchor(self, listed: Sequence[str], reference_bots: Set[str]) -> str:
         """No result has a say, and a player who is added at the end of a file never takes over."""
@@ -115,7 +105,7 @@ class Standings:
 
     def _at_any_look(self, matchup: Matchup) -> Matchup:
         """Its own p-values stay as a description, but none of them carries the claim."""
-        fields = dict(matchup) | self._by_ratings(*matchup.players)._asdict()
+        fields = dict(matchup)
         fields["holm_p_value"] = self.table.p_values[frozenset(matchup.players)]
         fields["interval"] = anytime_share_interval(matchup.interval, matchup.score, matchup.games)
         if matchup.adjusted_interval and matchup.adjusted_score is not None:
@@ -128,18 +118,19 @@ class Standings:
         if round(self.table.gap(first, second).points, 3) < 0:
             first, second = second, first
         gap = self.table.gap(first, second)
-        leader, other = (labelled(name, name in self._fakes) for name in (first, second))
-        points = f"about {abs(gap.points):,.0f} points"
-        if better := self.table.rated_higher(first, second):
-            sentence = f"{leader} is better than {other}, and is rated {points} higher."
-            return Finding(sentence, "settled", better)
+        finding = Finding((first, second), rating_gap=(abs(gap.points), gap.half_width))
+        if self.table.rated_higher(first, second):
+            return finding._replace(status="settled")
         if self.resolution and gap.is_within(self.resolution):
-            sentence = f"{leader} and {other} are close: within {self.resolution:g} points."
-            return Finding(sentence, "close")
-        return Finding(
-            f"Too early to say whether {leader} or {other} is better: their ratings are {points} "
-            f"apart, give or take {gap.reach:,.0f}."
-        )
+            return finding._replace(status="close")
+        return finding
+
+
+def _by_the_gate(gate: GateResult, players: tuple[str, str]) -> Finding:
+    """A gate stops when it likes what it sees, which the matchup's own test does not allow for."""
+    if gate.better == players[1]:
+        players = players[::-1]
+    return Finding(players, "settled" if gate.better else "open", in_a_gate=True)
 
 
 def _plain_bots(played: Sequence[MatchupGames], bot: str) -> set[str]:

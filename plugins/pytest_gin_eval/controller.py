@@ -13,7 +13,6 @@ import pytest
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.phrases import counted
-from gin_eval.engine.schedule import Conclusion
 from gin_eval.evalfile.discovery import relative_path
 from gin_eval.report import gates
 from gin_eval.report.terminal import leaderboard_text
@@ -21,6 +20,7 @@ from gin_eval.results.models import Results
 from gin_eval.runner.run import Commands, Run, portable, pytest_command
 from gin_eval.runner.signals import stopping_as_ctrl_c
 from gin_eval.runner.suite import EvalTest, Suite
+from gin_eval.schedules.schedule import Conclusion
 from pytest_gin_eval.discovery import named_paths
 from pytest_gin_eval.page import Page
 from pytest_gin_eval.worker import CONCLUSION, News
@@ -236,7 +236,8 @@ class Controller:
         for gate in sorted(results.gates if results else [], key=lambda g: g.verdict != "pass"):
             passed = gate.verdict == "pass"
             writer.line(gates.verdict_line(gate), green=passed, red=not passed, bold=True)
-            writer.line(printable("  " + " ".join([gate.summary, *gates.dates(gate)])))
+            for line in gates.aligned_lines(gate, writer.fullwidth):
+                writer.line(line)
 
     def _commands(self) -> Commands:
         config, options, flags = self._config, self._suite.options, []

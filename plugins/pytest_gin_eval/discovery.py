@@ -13,7 +13,7 @@ import pytest
 
 def project_root(config: pytest.Config) -> Path:
     """Its `cassettes` folder is given any recordings that the first release put elsewhere."""
-    from gin_eval.cassettes.strays import copy_strays
+    from gin_eval.migrations.strays import copy_strays
 
     root = _root(config)
     if not config.getoption("gin_cassettes"):

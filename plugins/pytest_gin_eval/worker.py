@@ -11,9 +11,9 @@ import pytest
 from gin_eval.common import errors
 from gin_eval.common.errors import GinEvalError, RunStoppedError
 from gin_eval.common.naming import printable
-from gin_eval.engine.schedule import Conclusion
-from gin_eval.results.records import total_cost
+from gin_eval.results.usage import total_cost
 from gin_eval.runner.suite import EvalTest, Suite
+from gin_eval.schedules.schedule import Conclusion
 
 CONCLUSION = "gin_eval_conclusion"
 """The attribute of a test's report that carries it to the controller, as JSON."""

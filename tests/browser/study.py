@@ -6,9 +6,9 @@ from itertools import combinations
 from gin_eval.fake_provider import Answer
 from gin_eval.fake_provider.play import reply_to
 from gin_eval.report.page import write_new_page
+from gin_eval.report.summarise import summarise
 from gin_eval.results.gate import GateResult, GateSettings
 from gin_eval.results.sweeps import SweepLine, SweepPoint, SweepResult, SweepTest
-from gin_eval.stats.results import summarise
 from tests.builders import matchup_records, run_summary
 from tests.project import RANDOM, SIMPLE, model
 

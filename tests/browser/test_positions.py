@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from gin_eval.export.tables import write_tables
+from gin_eval.report.export.tables import write_tables
 from gin_eval.results.saved_run import SavedRun
 from tests.browser.study import NAME
 from tests.project import RANDOM, SIMPLE, Project

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from gin_eval.gate.verdict import GateGames
+
 from gin_eval.results.gate import GateSettings
 from gin_eval.results.records import Conditions
 from tests.builders import matchup_records

@@ -3,8 +3,8 @@ import math
 import pytest
 
 from gin_eval.common.randomness import Rng
-from gin_eval.gate.sequential import SequentialTest
 from gin_eval.results.gate import GateSettings
+from gin_eval.stats.sequential import SequentialTest
 
 SETTINGS = GateSettings(candidate="A", baseline="B")
 

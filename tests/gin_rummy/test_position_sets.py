@@ -14,7 +14,8 @@ from gin_eval.games.gin_rummy.cards import DECK
 from gin_eval.games.gin_rummy.hand import Hand
 from gin_eval.games.gin_rummy.melds import deadwood
 from gin_eval.games.gin_rummy.positions import exchanged
-from gin_eval.positions.sets import BLOCK_SIZE, SET_VERSION, block, skills_of
+from gin_eval.games.protocol import skills_of
+from gin_eval.jobs.positions.sets import BLOCK_SIZE, SET_VERSION, block
 from tests.gin_rummy.positions import bot_steps, discard_position, play, view_of
 
 GAME = GinRummy(Rules())

@@ -8,17 +8,18 @@ from functools import cache
 import pytest
 
 from gin_eval import Decision, Outcome, PlayerSpec, Rng
-from gin_eval.engine.play import GamePlan, play
-from gin_eval.engine.record import record_of, save_game
-from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions, mistakes, style
 from gin_eval.games.gin_rummy.cards import POINTS, cards_in
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import play
+from gin_eval.jobs.game.record import record_of, save_game
+from gin_eval.jobs.table import Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.prompts import built_in_prompts
 from gin_eval.report.page import leaderboard_html
+from gin_eval.report.summarise import summarise
 from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.records import Conditions
-from gin_eval.stats.results import summarise
 from tests.builders import run_summary
 
 GAME = GinRummy(Rules())

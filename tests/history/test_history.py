@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from gin_eval.cassettes.store import CassetteStore
-from gin_eval.history import recordings
-from gin_eval.history.page import revision_lines
-from gin_eval.history.timeline import Value, judge_changes, points_of
+from gin_eval.report.history import recordings
+from gin_eval.report.history.page import revision_lines
+from gin_eval.report.history.timeline import Value, judge_changes, points_of
 from gin_eval.results.saved_run import SavedRun
 from tests.builders import matchup_records
 from tests.project import SIMPLE, edit_cassette, model

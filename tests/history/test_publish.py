@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from gin_eval.fake_provider import Answer
-from gin_eval.history.publish import MANIFEST, Cleaner
+from gin_eval.report.history.publish import MANIFEST, Cleaner
 from tests.project import RANDOM, model
 
 AGENT = """

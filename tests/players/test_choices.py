@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from gin_eval.games.gin_rummy import GinRummy, Rules
-from gin_eval.judge.spec import read_score
+from gin_eval.jobs.judge import read_score
 from gin_eval.players.explanations import read_reason
 from gin_eval.players.replies import read_reply
 from tests.gin_rummy.positions import discard_position, draw_position, view_of

@@ -3,9 +3,10 @@
 import asyncio
 
 from gin_eval.common.naming import digest
-from gin_eval.engine.play import GamePlan, play
-from gin_eval.engine.table import Table
 from gin_eval.games.gin_rummy import GinRummy
+from gin_eval.jobs.game.plan import GamePlan
+from gin_eval.jobs.game.play import play
+from gin_eval.jobs.table import Table
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import Template, built_in_prompts
 from gin_eval.players.registry import player_spec

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 import pytest
+from gin_eval.stats.sweeps import summarise_sweep
 
 from gin_eval.fake_provider import Answer
 from gin_eval.fake_provider.play import legal_actions
 from gin_eval.players.prompts import changed_lines
 from gin_eval.results.records import GameRecord, SeatRecord, Versions
 from gin_eval.results.sweeps import SweepCell
-from gin_eval.stats.sweeps import summarise_sweep
 from tests.project import model
 
 ROCK = {"type": "bot", "name": "Rock", "bot": "constant", "options": {"move": "rock"}}

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gin_eval.fake_provider import Answer
-from gin_eval.judge.spec import read_score
+from gin_eval.jobs.judge import read_score
 from gin_eval.players.explanations import REQUEST_FOR_REASON, read_reason
 from tests.project import SIMPLE, edit_cassette, model
 

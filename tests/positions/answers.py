@@ -5,8 +5,8 @@ from functools import cache
 from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules
 from gin_eval.games.positions import Position
-from gin_eval.positions.grading import grade
-from gin_eval.positions.sets import block
+from gin_eval.jobs.positions.grading import grade
+from gin_eval.jobs.positions.sets import block
 from gin_eval.results.positions import Answer
 
 GAME = GinRummy(Rules())

@@ -2,8 +2,8 @@ import math
 import random
 
 import pytest
-
 from gin_eval.gate.paired import Paired, PairedTest, changed_skills, paired
+
 from gin_eval.results.gate import GateSettings
 from gin_eval.stats.positions import summarise_positions
 from tests.positions.answers import answers, position

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import pytest
 
 from gin_eval import Bot, GinEvalError, Rng
+from gin_eval.games.protocol import skills_of
 from gin_eval.games.sampling import draw
-from gin_eval.positions.sets import BLOCK_SIZE, block, has_positions, skills_of
+from gin_eval.jobs.positions.sets import BLOCK_SIZE, block, has_positions
 from tests.test_game_protocol import Dice
 
 

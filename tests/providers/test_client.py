@@ -10,7 +10,7 @@ from gin_eval.providers import client
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.prices import Price, listed_price
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 from tests.providers.calls import ACTIONS, KEY, MESSAGES, each_format, each_model, served_by
 
 

@@ -11,7 +11,7 @@ from gin_eval.providers import billing, client
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.prices import Price
-from gin_eval.results.records import Tokens
+from gin_eval.results.usage import Tokens
 from tests.providers.calls import MESSAGES, served_by
 
 PRICE = Price(input_per_million=1e6, output_per_million=2e6, cached_input_per_million=1e5)

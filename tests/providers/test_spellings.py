@@ -3,11 +3,11 @@
 from contextlib import contextmanager
 
 import pytest
+from gin_eval.engine import play as plan
+from gin_eval.judge import job as review
 
 from gin_eval.cassettes import playback
-from gin_eval.engine import play as plan
 from gin_eval.fake_provider import Answer
-from gin_eval.judge import job as review
 from gin_eval.providers import config
 from tests.project import model
 

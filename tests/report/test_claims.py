@@ -5,8 +5,8 @@ import re
 import pytest
 
 from gin_eval.report import claims, scales
+from gin_eval.report.summarise import summarise
 from gin_eval.results.records import Conditions
-from gin_eval.stats.results import summarise
 from tests.builders import matchup_records, run_summary
 
 WHOLE = run_summary()

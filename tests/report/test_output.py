@@ -4,8 +4,8 @@ import pytest
 
 from gin_eval.common.errors import GinEvalError, NewerFormatError
 from gin_eval.report.output import write_results
+from gin_eval.report.summarise import summarise
 from gin_eval.results.saved_run import SavedRun
-from gin_eval.stats.results import summarise
 from tests.builders import matchup_records, run_summary
 
 

@@ -7,8 +7,8 @@ import pytest
 from gin_eval.games.metrics import Metric, Spotlight
 from gin_eval.report import wording
 from gin_eval.report.page import leaderboard_html
+from gin_eval.report.summarise import summarise
 from gin_eval.results.run_summary import LeftOut
-from gin_eval.stats.results import summarise
 from tests.browser.study import GATE, SWEEP
 from tests.builders import Darts, lucky_records, matchup_records, run_summary
 

@@ -3,10 +3,10 @@ import re
 import pytest
 from rich.cells import cell_len
 
+from gin_eval.report.summarise import summarise
 from gin_eval.report.summary import write_summary
 from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.run_summary import LeftOut
-from gin_eval.stats.results import summarise
 from tests.builders import lucky_records, matchup_records, run_summary
 
 MODEL = {"type": "llm", "calls": 9, "failures": {"empty": 2}, "tallies": {"bulls": (3, 10)}}

@@ -10,7 +10,7 @@ import yaml
 
 from gin_eval.fake_provider import Answer
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.names import doubt_about_name
+from gin_eval.providers.names import name_warning
 from tests.project import SIMPLE, model
 
 ROOT = Path(__file__).parents[2]
@@ -123,7 +123,7 @@ def test_shipped_files_have_listed_names_and_budgets_that_cover_their_estimates(
     assert figures(said)[0] > 1
     assert "Warning" not in said
     for served_as in re.findall(r"^[^#\n]*\{model: ([^,}]+)", text, re.M):
-        assert doubt_about_name(LlmConfig(model=served_as), date(2026, 12, 27)) is None
+        assert name_warning(LlmConfig(model=served_as), date(2026, 12, 27)) is None
 
 
 def test_all_five_frontier_models_take_the_files_settings(project, fake):
@@ -148,7 +148,7 @@ def test_check_doubts_a_hosted_name_that_is_unlisted_or_retired(project, fake):
     assert "gemini-3.1-pro-preview" in said
     assert re.search("Old: [^:]*deepseek/deepseek-chat [^:]*2026-07-24", said)
     assert said.count("LiteLLM's table") == 2
-    soon = doubt_about_name(LlmConfig(model=hosted["Old"]), date(2026, 7, 1))
+    soon = name_warning(LlmConfig(model=hosted["Old"]), date(2026, 7, 1))
     assert "will be retired on 2026-07-24" in soon
 
 

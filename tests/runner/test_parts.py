@@ -4,13 +4,14 @@ import pytest
 
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import BudgetSpentError
-from gin_eval.engine.schedule import Replayer, Wanted
+from gin_eval.jobs.job import Replayer
 from gin_eval.providers.endpoint import Limits
 from gin_eval.runner.account import Account
 from gin_eval.runner.budget import Budget, budget_for
 from gin_eval.runner.queue import JobQueue
 from gin_eval.runner.state import SharedState
 from gin_eval.runner.throttle import Throttle, throttles_for
+from gin_eval.schedules.schedule import Wanted
 from tests.runner.toys import Guess, endpoint
 
 

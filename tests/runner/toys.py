@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from gin_eval.cassettes.calls import Reading, Request
-from gin_eval.engine.job import Job, Unit, Workload
-from gin_eval.engine.schedule import Conclusion, Schedule, Wanted
+from gin_eval.cassettes.calls import ModelRequest, Reading
+from gin_eval.jobs.job import Job, Unit
+from gin_eval.jobs.table import Workload
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.prices import Price
+from gin_eval.schedules.schedule import Conclusion, Schedule, Wanted
 
 
 def endpoint(url="http://127.0.0.1:1", **limits):
@@ -43,7 +44,7 @@ class Guess(Job):
 
     async def run(self, ask, store):
         messages = [{"role": "user", "content": f"Is it {self.number}?"}]
-        call = await ask(Request("guess", self.model, messages, 60_000, _read))
+        call = await ask(ModelRequest("guess", self.model, messages, 60_000, _read))
         return call.action["yes"]
 
 

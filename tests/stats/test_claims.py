@@ -3,8 +3,8 @@ import re
 import pytest
 from scipy import stats
 
-from gin_eval.stats.evidence import holm
-from gin_eval.stats.results import summarise
+from gin_eval.report.summarise import summarise
+from gin_eval.stats.significance import holm
 from tests.builders import lucky_records, matchup_records, run_summary
 
 

@@ -1,7 +1,7 @@
 """Metrics by opponent, and featured games."""
 
 from gin_eval.games.metrics import Spotlight
-from gin_eval.stats.results import summarise
+from gin_eval.report.summarise import summarise
 from tests.builders import game_record, matchup_records, run_summary
 
 

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from gin_eval.stats.results import summarise
+from gin_eval.report.summarise import summarise
 from tests.builders import game_record, matchup_records, run_summary
 
 

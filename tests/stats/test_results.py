@@ -3,8 +3,9 @@ import random
 import pytest
 from scipy import stats
 
-from gin_eval.results.records import Conditions, Tokens
-from gin_eval.stats.results import summarise
+from gin_eval.report.summarise import summarise
+from gin_eval.results.records import Conditions
+from gin_eval.results.usage import Tokens
 from tests.builders import game_record, matchup_records, run_summary
 
 

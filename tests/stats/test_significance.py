@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from gin_eval.results.records import rounded
-from gin_eval.stats.evidence import (
+from gin_eval.stats.significance import (
     binomial_p_value,
     chi_square_of_even_splits,
     sign_flip_p_value,

@@ -1,8 +1,8 @@
 import pytest
 
+from gin_eval.report.summarise import summarise
 from gin_eval.results.models import Design
 from gin_eval.results.records import Conditions
-from gin_eval.stats.results import summarise
 from tests.builders import matchup_records, run_summary
 
 FIELD = {"AB": "WW WL WL LL WW " * 5, "AC": "WW " * 25, "BC": "WW " * 25}

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from gin_eval import Metric, Spotlight, Trait
-from gin_eval.stats.results import summarise
+from gin_eval.report.summarise import summarise
 from tests.builders import Darts, game_record, matchup_records, run_summary
 
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from gin_eval.stats.results import summarise
-from gin_eval.stats.warnings import record_warnings
+from gin_eval.report.summarise import summarise
+from gin_eval.report.warnings import record_warnings
 from tests.builders import game_record, run_summary
 
 

@@ -37,6 +37,7 @@ class GinRummy(Game[GinView]):
     prompts = files("gin_eval.games.gin_rummy") / "prompts"
     table_view = files("gin_eval.games.gin_rummy") / "table"
     reference_bot = "simple"
+    strong_bot = "simple"
     phases = get_args(Phase)
     uses_history_level = True
     luck_version = 1

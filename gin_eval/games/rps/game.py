@@ -22,6 +22,7 @@ class RockPaperScissors(Game[RpsView]):
     allows_random_move = False  # Random play is the best defence, so failing would pay.
     seats_differ = False
     scores_count_rounds = True
+    strong_bot = "expert"
     pair_variance = 0.0015
     margin_points = 0.10
     # Where two rounds in three are decisive, a lead of d a round is a share of 1/2 + 3d/4 of them.

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import Field, JsonValue, PrivateAttr, field_validator
 
-from gin_eval.cassettes.calls import Call, Message
+from gin_eval.cassettes.calls import Call, Message, usage_of
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.secrets import is_secret_name, long_enough, secrets_in_url, url_without_secrets
 from gin_eval.common.settings import SettingError, Settings
@@ -26,7 +26,6 @@ from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat
 from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.prices import Price
-from gin_eval.results.records import Tokens, total_cost
 
 MAX_MODELS = 25
 # `sort_key: deadwood` is a setting. Left out of the identity, a change to it would go unnoticed.
@@ -153,7 +152,7 @@ class AgentPlayer:
     def _with_inner_calls(self, decision: Call) -> Call:
         """The chance as one call, whose tokens and cost are those of all that it asked."""
         inner = decision.inner_calls
-        tokens = {kind: sum(getattr(c.tokens, kind) for c in inner) for kind in Tokens.model_fields}
+        usage = usage_of([decision, *inner])
         shown = []
         for call in inner:
             details = call.details or {}
@@ -173,9 +172,9 @@ class AgentPlayer:
         # With several models, a different one answering is no sign that a model has changed.
         reported = [call.model for call in inner if call.model and len(self._spec.models) == 1]
         totals = {
-            "tokens": Tokens(**tokens),
-            "cost_usd": total_cost(call.cost_usd for call in [decision, *inner]),
-            "fake": any(call.fake for call in inner),
+            "tokens": usage.tokens,
+            "cost_usd": usage.cost_usd,
+            "fake": usage.fake,
             "model": reported[-1] if reported else None,
             "details": {"memory": self._memory, "calls": shown},
         }

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from gin_eval.cassettes.calls import TIMED_OUT, Call, Reading, Request
+from gin_eval.cassettes.calls import TIMED_OUT, Call, ModelRequest, Reading
 from gin_eval.cassettes.questions import Question
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.secrets import environment_secrets, hide, scrub
@@ -219,7 +219,7 @@ class AgentChance:
             self._new_costs.append(float(usd))
             self._loop.call_soon_threadsafe(self._keep_receipts)
 
-    def _request(self, model: str, messages: Any, keywords: dict[str, Any]) -> Request:
+    def _request(self, model: str, messages: Any, keywords: dict[str, Any]) -> ModelRequest:
         if str(model) not in self._endpoints:
             raise ValueError(unknown("model", str(model), self._endpoints))
         for keyword in keywords:
@@ -238,7 +238,7 @@ class AgentChance:
             message.setdefault("content", None)  # A tool call may come without one.
         # The decision's own channel, which is how playback finds the calls that led to it.
         endpoint, channel = self._endpoints[model], str(self._seat.index)
-        return Request(channel, endpoint, messages, 0, _unread, None, model, keywords)
+        return ModelRequest(channel, endpoint, messages, 0, _unread, None, model, keywords)
 
     def _keep_receipts(self) -> None:
         """At once, so that a crash or a kill before the move does not hide a cost."""
@@ -248,7 +248,7 @@ class AgentChance:
             receipt = Question(channel, asked.player, [], asked.view, answer, True, is_receipt=True)
             self._receipts.append(asyncio.ensure_future(self._seat.ask(receipt)))
 
-    async def _call(self, request: Request) -> AgentReply | None:
+    async def _call(self, request: ModelRequest) -> AgentReply | None:
         """None if the chance is over."""
         self._read_clock()
         self._calls_begun += 1
@@ -278,7 +278,7 @@ class AgentChance:
         message = json.loads(json.dumps((call.details or {})["message"]))
         return AgentReply(message.get("content") or "", message.get("tool_calls") or [], message)
 
-    async def _reply_to(self, request: Request) -> Call:
+    async def _reply_to(self, request: ModelRequest) -> Call:
         for call in self._paid_for:
             if call.request_hash == request.hash:
                 self._paid_for.remove(call)

@@ -25,7 +25,7 @@ _NOT_ITS_CODE = (str(Path(__file__).parent), "<frozen importlib", importlib.__fi
 
 
 @dataclass
-class Run:
+class AgentRun:
     """One call of the function."""
 
     result: "Future[Any]"
@@ -64,21 +64,21 @@ class AgentCode:
             self._loading = _in_a_thread(self._import), time.monotonic()
         return self._loading
 
-    def start(self, turn: Any) -> Run:
+    def start(self, turn: Any) -> AgentRun:
         """Call it. It runs on other threads, so that an agent which hangs cannot stall a run."""
         function = self._function
         assert function is not None
         if not self.is_async or self._blocks_loops:
-            return Run(_in_a_thread(lambda: _to_its_end(function(turn))))
+            return AgentRun(_in_a_thread(lambda: _to_its_end(function(turn))))
         # One loop for all its games, since a client that it keeps belongs to one loop.
         if self._loop is None:
             self._loop = asyncio.new_event_loop()
             Thread(target=self._loop.run_forever, name="gin-eval-agent", daemon=True).start()
-        run = Run(Future(), self._loop)
+        run = AgentRun(Future(), self._loop)
         run.result = asyncio.run_coroutine_threadsafe(_on_the_loop(function, turn, run), self._loop)
         return run
 
-    async def abandon(self, run: Run) -> bool:
+    async def abandon(self, run: AgentRun) -> bool:
         """Stop waiting for it. True if it was held up by another game that blocked their loop."""
         run.result.cancel()
         if run.shared_loop is None:
@@ -184,7 +184,7 @@ def _to_its_end(answer: Any) -> Any:
     return asyncio.run(_awaited(answer)) if inspect.isawaitable(answer) else answer
 
 
-async def _on_the_loop(function: Callable[[Any], Any], turn: Any, run: Run) -> Any:
+async def _on_the_loop(function: Callable[[Any], Any], turn: Any, run: AgentRun) -> Any:
     run.task = asyncio.current_task()
     return await _awaited(function(turn))
 

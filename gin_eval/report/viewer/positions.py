@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from gin_eval.report import positions as words
+from gin_eval.report import wording
 from gin_eval.report.links import set_key
 from gin_eval.results.positions import Answer, PositionsResult
-from gin_eval.stats.positions import skill_grades
+from gin_eval.results.work import skill_grades
 
 POSITIONS_IN_SCRIPT = 50
 _OF_POSITION = ("phase", "view", "legal_actions", "best", "best_words", "chance_loss")
@@ -45,14 +45,15 @@ def write_set(result: PositionsResult, answers: Sequence[Answer], write: Write) 
     for number, block in blocks.items():
         listing += [_listed(position, len(scripts), players, skills) for position in block]
         scripts.append(script(number, _block(block, players, systems)))
+    size = wording.counted(result.count, "position")
     return {
         "key": key,
         "game": result.game,
         "title": result.title,
-        "scope": words.scope(result),
+        "scope": f"{size} from seed {result.seed}; {wording.differences(result.conditions)}",
         "skills": [skill.model_dump() for skill in result.skills],
         "players": [
-            {"name": row.name, "label": words.name(row), "reference": n >= len(result.rows)}
+            {"name": row.name, "label": wording.name(row), "reference": n >= len(result.rows)}
             for n, row in enumerate(rows)
         ],
         "listing": script("list", listing),
@@ -73,8 +74,8 @@ def _by_player(result: PositionsResult, answers: Sequence[Answer]) -> list[dict[
 
 def _skills_by_position(answers: dict[str, Answer]) -> dict[str, dict[str, bool]]:
     passed: dict[str, dict[str, bool]] = defaultdict(dict)
-    for key, grades in skill_grades(answers).items():
-        for position, grade in grades.items():
+    for position, answer in answers.items():
+        for key, grade in skill_grades(answer, answers).items():
             passed[position][key] = grade.passed
     return passed
 

@@ -10,7 +10,13 @@ from numpy.typing import ArrayLike
 
 from gin_eval.games.gin_rummy import actions, masks
 from gin_eval.games.gin_rummy.expert.network import BY_GIN, BY_KNOCK, Inputs, Networks
-from gin_eval.games.gin_rummy.expert.reading import CARD_POINTS, Knowledge, Reading, bits, read
+from gin_eval.games.gin_rummy.expert.reading import (
+    CARD_POINTS,
+    CardKnowledge,
+    HandReading,
+    bits,
+    read,
+)
 from gin_eval.games.gin_rummy.masks import Floats, Ints, above, below, count, points
 from gin_eval.games.gin_rummy.melds import best_discards, deadwood, knock_discard
 from gin_eval.games.gin_rummy.rules import HAND_SIZE, Rules
@@ -26,9 +32,9 @@ class Deed(IntEnum):
     PASS_SECOND = 4
 
 
-class Positions(NamedTuple):
+class ViewBatch(NamedTuple):
     decision: Ints
-    """The row of the Knowledge and the Reading."""
+    """The row of the CardKnowledge and the HandReading."""
     deed: Ints
     hand: Ints
     """Ten cards, or eleven after big gin."""
@@ -52,7 +58,7 @@ class _Cards:
         return np.bincount(self.rows, amounts, self._positions).astype(np.int64)
 
 
-def describe(positions: Positions, knowledge: Knowledge[Ints], reading: Reading) -> Inputs:
+def describe(positions: ViewBatch, knowledge: CardKnowledge[Ints], reading: HandReading) -> Inputs:
     """The positions in whole numbers, in the order that the weights were fitted to."""
     decision, deed, hand, _ = positions
     deadwood, loose = masks.arrange(hand)
@@ -97,7 +103,12 @@ def _shape(deadwood: Ints, loose: Ints, limit: Ints) -> list[ArrayLike]:
 
 
 def _prospects(
-    positions: Positions, deadwood: Ints, loose: Ints, unseen: Ints, limit: Ints, reading: Reading
+    positions: ViewBatch,
+    deadwood: Ints,
+    loose: Ints,
+    unseen: Ints,
+    limit: Ints,
+    reading: HandReading,
 ) -> list[ArrayLike]:
     """What the cards that would meld are worth, each weighed by its chance of coming."""
     outs = _Cards(masks.completing(positions.hand) & unseen, positions.decision)
@@ -131,7 +142,9 @@ def _prospects(
     ]
 
 
-def _dangers(positions: Positions, loose: Ints, idle: Ints, reading: Reading) -> list[ArrayLike]:
+def _dangers(
+    positions: ViewBatch, loose: Ints, idle: Ints, reading: HandReading
+) -> list[ArrayLike]:
     """What the opponent could do with this seat's cards, and what either could lay off."""
     decision, _, hand, offered = positions
     card = count(offered - 1) * (offered != 0)
@@ -153,7 +166,7 @@ def _dangers(positions: Positions, loose: Ints, idle: Ints, reading: Reading) ->
     ]
 
 
-def _opponent(knowledge: Knowledge[Ints], reading: Reading) -> list[Ints]:
+def _opponent(knowledge: CardKnowledge[Ints], reading: HandReading) -> list[Ints]:
     known = knowledge.known
     return [
         knowledge.stock_size,
@@ -205,7 +218,7 @@ _Branch = tuple[int, int, int, int]
 """An action's place, a Deed, the cards then held, and those that may be discarded from them."""
 
 
-class Outlook(NamedTuple):
+class HandOutlook(NamedTuple):
     """One decision's lines: each is a legal action, and one way to finish the turn after it."""
 
     action: Ints
@@ -218,14 +231,14 @@ class Outlook(NamedTuple):
 
 
 def foresee(
-    views: Sequence[GinView], knowledge: Sequence[Knowledge[int]], networks: Networks
-) -> list[Outlook]:
+    views: Sequence[GinView], knowledge: Sequence[CardKnowledge[int]], networks: Networks
+) -> list[HandOutlook]:
     """No view may be in the layoff phase."""
     if not views:
         return []
     action, positions = _lines(views)
     decision, deed, hand, _ = positions
-    known: Knowledge[Ints] = Knowledge(*np.array(knowledge).T)
+    known: CardKnowledge[Ints] = CardKnowledge(*np.array(knowledge).T)
     inputs = describe(positions, known, read(known, networks))
     chances = networks.judge(inputs)
     # The rules overrule the network: a last discard kills the hand, and a knock has few endings.
@@ -236,11 +249,13 @@ def foresee(
     outlooks = []
     for start, stop in pairwise(edges):
         rows = slice(start, stop)
-        outlooks.append(Outlook(action[rows], deed[rows], hand[rows], inputs[rows], chances[rows]))
+        outlooks.append(
+            HandOutlook(action[rows], deed[rows], hand[rows], inputs[rows], chances[rows])
+        )
     return outlooks
 
 
-def _lines(views: Sequence[GinView]) -> tuple[Ints, Positions]:
+def _lines(views: Sequence[GinView]) -> tuple[Ints, ViewBatch]:
     branches = []
     for row, view in enumerate(views):
         for branch in _branches(view):
@@ -255,7 +270,7 @@ def _lines(views: Sequence[GinView]) -> tuple[Ints, Positions]:
     # In the discard phase each card is an action of its own.
     choosing = np.array([view.phase == "discard" for view in views])[decision]
     action = np.where(choosing, count(discardable & discard - 1), action)
-    return action, Positions(decision, deed, held ^ discard, offered)
+    return action, ViewBatch(decision, deed, held ^ discard, offered)
 
 
 def _branches(view: GinView) -> list[_Branch]:

@@ -17,7 +17,7 @@ _LOOSEST_LIMIT = 40
 """Higher knock limits are all much the same."""
 
 
-class Knowledge(NamedTuple, Generic[N]):
+class CardKnowledge(NamedTuple, Generic[N]):
     """Numbers for one decision, or arrays for many. The first six are masks."""
 
     hand: N
@@ -38,7 +38,7 @@ class Knowledge(NamedTuple, Generic[N]):
     knock_limit: N
 
 
-def knowledge_of(view: GinView, events: Sequence[Event]) -> Knowledge[int]:
+def knowledge_of(view: GinView, events: Sequence[Event]) -> CardKnowledge[int]:
     """Apart from `events`, it reads only what every prompt shows."""
     seen = view.hand | (1 << view.pile[-1] if view.pile else 0)
     known = shed = refused = last = before_last = 0
@@ -59,7 +59,7 @@ def knowledge_of(view: GinView, events: Sequence[Event]) -> Knowledge[int]:
             known &= ~bit
             shed |= bit
             last, before_last = bit, last
-    return Knowledge(
+    return CardKnowledge(
         view.hand,
         ALL ^ seen,
         known,
@@ -80,7 +80,7 @@ CARD_POINTS = np.array(POINTS)
 _CARDS = np.arange(52)
 
 
-class Reading(NamedTuple):
+class HandReading(NamedTuple):
     """Chances, with a row for each decision and a column for each card."""
 
     melded: Ints
@@ -93,21 +93,21 @@ class Reading(NamedTuple):
     """That it is the top of the stock, out of 16 times SURE."""
 
 
-def read(knowledge: Knowledge[Ints], networks: Networks) -> Reading:
+def read(knowledge: CardKnowledge[Ints], networks: Networks) -> HandReading:
     guesses = networks.reader(surroundings(knowledge)).T.reshape(3, -1, 52)
     melded, loose, wanted = (guesses * SURE).astype(np.int64).clip(0, SURE)
     unseen = bits(knowledge.unseen)
     possible = unseen | bits(knowledge.known)
     free = (SURE - melded - loose).clip(1) * unseen
     next_draw = 16 * SURE * free // free.sum(axis=1, keepdims=True)
-    return Reading(melded * possible, loose * possible, wanted, next_draw)
+    return HandReading(melded * possible, loose * possible, wanted, next_draw)
 
 
 def bits(cards: Ints) -> Ints:
     return cards[..., None] >> _CARDS & 1
 
 
-def surroundings(knowledge: Knowledge[Ints]) -> Inputs:
+def surroundings(knowledge: CardKnowledge[Ints]) -> Inputs:
     """The reader's inputs: 52 rows for each decision."""
     fates = np.array(knowledge[:5])
     padded = np.zeros((*fates.shape, 4, 17), np.float32)

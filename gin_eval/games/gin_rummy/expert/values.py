@@ -9,7 +9,7 @@ import numpy as np
 
 from gin_eval.games.gin_rummy import actions
 from gin_eval.games.gin_rummy.cards import POINTS, cards_in, mask_of
-from gin_eval.games.gin_rummy.expert.foresight import Deed, Outlook, foresee
+from gin_eval.games.gin_rummy.expert.foresight import Deed, HandOutlook, foresee
 from gin_eval.games.gin_rummy.expert.network import BY_GIN, ONE, net_points, released
 from gin_eval.games.gin_rummy.expert.reading import knowledge_of
 from gin_eval.games.gin_rummy.masks import Floats
@@ -53,7 +53,7 @@ def counted(view: GinView, points: Sequence[int]) -> list[int]:
     return [min(max(net, least), most) for net in points]
 
 
-def _values(view: GinView, outlook: Outlook) -> list[float]:
+def _values(view: GinView, outlook: HandOutlook) -> list[float]:
     stakes = counted(view, net_points(view.rules))
     worth = (outlook.chances @ stakes).clip(min(0, *stakes), max(0, *stakes))
     for line in np.flatnonzero(outlook.deed == Deed.KNOCK.value):

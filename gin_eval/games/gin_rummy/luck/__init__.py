@@ -15,7 +15,12 @@ import numpy as np
 from gin_eval.games.gin_rummy import actions, masks
 from gin_eval.games.gin_rummy.cards import DECK, NAMES, mask_of
 from gin_eval.games.gin_rummy.luck import value
-from gin_eval.games.gin_rummy.luck.features import Description, Positions, describe, likely_discards
+from gin_eval.games.gin_rummy.luck.features import (
+    Description,
+    FeatureBatch,
+    describe,
+    likely_discards,
+)
 from gin_eval.games.gin_rummy.luck.value import Moment, Standing
 from gin_eval.games.gin_rummy.masks import Floats, Ints
 from gin_eval.games.gin_rummy.melds import held_deadwood, makes_meld
@@ -53,7 +58,7 @@ class _Habits:
             self.knocks += action == actions.KNOCK
 
 
-class Table:
+class LuckTable:
     """Follows a game step by step."""
 
     def __init__(self, hands: Sequence[dict[str, Any]]) -> None:
@@ -116,7 +121,7 @@ def game_luck(steps: Sequence[Step], outcome: Outcome, rules: Rules) -> float | 
     hands = outcome.details["hands"]
     if steps and steps[-1].view.hand_index >= len(hands):
         return None
-    table = Table(hands)
+    table = LuckTable(hands)
     deals, draws = [], []
     for step in table.follow(steps):
         if is_deal(step.view):
@@ -137,7 +142,7 @@ def deal_luck(deals: Sequence[Moment], rules: Rules) -> Floats:
     """For the dealer: the upcard against all 32, and the two hands against their exchange."""
     hand, other, stock, upcard = _cards([*deals, *map(_exchanged, deals)])
     rows, top = masks.each_card(stock)
-    positions = Positions(hand[rows], other[rows], top, stock[rows] ^ top, np.ones_like(top))
+    positions = FeatureBatch(hand[rows], other[rows], top, stock[rows] ^ top, np.ones_like(top))
     seen = describe(positions, rules.knock_limit)
     values = _playing_on(seen, Standing.of([*deals, *deals]), rows, rules)
     dealt = np.bincount(rows, values * (top == upcard[rows]))[: len(deals)]
@@ -155,7 +160,7 @@ def draw_luck(draws: Sequence[Moment], rules: Rules) -> Floats:
     card_of_row, top = masks.each_card(tied)
     rows = draw_of_card[card_of_row]
     left = stock[rows] ^ cards[card_of_row]
-    positions = Positions(elevens[card_of_row] ^ top, other[rows], top, left, np.zeros_like(top))
+    positions = FeatureBatch(elevens[card_of_row] ^ top, other[rows], top, left, np.zeros_like(top))
     seen, standing = describe(positions, rules.knock_limit), Standing.of(draws)
     values = _playing_on(seen, standing, rows, rules)
 

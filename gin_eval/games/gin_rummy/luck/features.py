@@ -13,7 +13,7 @@ from gin_eval.games.gin_rummy.masks import Floats, Ints, count
 _FEATURES = 54
 
 
-class Positions(NamedTuple):
+class FeatureBatch(NamedTuple):
     """Moments between turns, when each player holds ten cards. All are masks."""
 
     mover: Ints
@@ -56,7 +56,7 @@ class Description(NamedTuple):
     """The other's deadwood after layoffs, if the mover had knocked."""
 
 
-def describe(positions: Positions, knock_limit: int) -> Description:
+def describe(positions: FeatureBatch, knock_limit: int) -> Description:
     mover, other, top, stock, opening = positions
     # An upcard that melds is as good as taken, so describe the hands that follow from that.
     other_takes = masks.completing(other) & top

@@ -1,1 +1,0 @@
-"""The gate: a sequential test of a candidate against a baseline."""

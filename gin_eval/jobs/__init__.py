@@ -1,0 +1,1 @@
+"""What is recorded and replayed: a game, a block of positions, or a review."""

@@ -1,0 +1,1 @@
+"""A game as a job: its plan, the play loop, and its record."""

@@ -1,0 +1,1 @@
+"""A block of positions as a job, and the grades of its answers."""

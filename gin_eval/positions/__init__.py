@@ -1,1 +1,0 @@
-"""Fixed positions: every player is asked the same decisions, and each answer is graded."""
