@@ -2,12 +2,13 @@
 
 import argparse
 import sys
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_expit
 from support.flawed_players import GAME, PLAYERS, losses, moves, positions, won
+from support.knocking_players import KNOCKERS
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Tally
@@ -17,7 +18,10 @@ from gin_eval.stats.positions import by_source, estimate
 FIRST_SEED = 9_700_001
 SCORED = 4000
 """The positions that give the score that is held against the games."""
-MOST_ERROR = 45
+WEAKEST_CORRELATION = -0.92
+CLEAR_GAP = 100
+"""In rating points."""
+MOST_IN_WRONG_ORDER = 0.02
 LEAST_COVERAGE = 0.94
 """95%, less an allowance for the simulation's own error."""
 APART_WITHIN = 500
@@ -25,41 +29,51 @@ SAMPLES = 2000
 SCALE = 400 / np.log(10)
 
 
-def play_ratings(seeds):
+def play_ratings(players, seeds):
     """Bradley-Terry ratings from a round robin, and their usual standard error."""
-    shares = np.zeros((len(PLAYERS), len(PLAYERS)))
-    for number, (first, second) in enumerate(combinations(range(len(PLAYERS)), 2)):
+    shares = np.zeros((len(players), len(players)))
+    for number, (first, second) in enumerate(combinations(range(len(players)), 2)):
         start = FIRST_SEED + number * seeds
-        shares[first, second] = won(PLAYERS[first], PLAYERS[second], range(start, start + seeds))
+        shares[first, second] = won(players[first], players[second], range(start, start + seeds))
         shares[second, first] = 1 - shares[first, second]
 
     def misfit(strengths):
         return -(shares * log_expit(strengths[:, None] - strengths)).sum()
 
-    strengths = minimize(misfit, np.zeros(len(PLAYERS))).x
+    strengths = minimize(misfit, np.zeros(len(players))).x
     expected = np.exp(log_expit(strengths[:, None] - strengths))
     information = 2 * seeds * ((expected * expected.T).sum(axis=1) - 0.25)
     return 1500 + SCALE * (strengths - strengths.mean()), SCALE * np.sqrt(np.mean(1 / information))
 
 
-def check_ratings(asked, lost, ratings, noise):
-    weights = np.array([position.weight for position in asked[:SCORED]])
-    loss = np.array([weights @ row[:SCORED] / weights.sum() for row in lost])
+def mean_losses(players, asked):
+    weights = [position.weight for position in asked]
+    means = [np.average(losses(asked, moves(player, asked)), weights=weights) for player in players]
+    return np.array(means)
+
+
+def wrong_order(loss, ratings):
+    """For each pair with a clear gap in rating, whether the weaker player lost no more."""
+    wrong = []
+    for stronger, weaker in permutations(range(len(loss)), 2):
+        if ratings[stronger] - ratings[weaker] >= CLEAR_GAP:
+            wrong.append(loss[weaker] <= loss[stronger])
+    return wrong
+
+
+def show_fit(players, loss, ratings, noise):
+    """The line from loss to rating, and what it makes of the quick gate's margin."""
     slope, intercept = np.polyfit(loss, ratings, 1)
     misses = ratings - (intercept + slope * loss)
     print(f"{'':36}  loss  rating  less the rating that the loss implies")
     for row in np.argsort(loss):
-        print(f"{PLAYERS[row].name:36}{loss[row]:6.2f}{ratings[row]:8.0f}{misses[row]:+8.0f}")
+        print(f"{players[row].name:36}{loss[row]:6.2f}{ratings[row]:8.0f}{misses[row]:+8.0f}")
     spread = (loss - loss.mean()) ** 2
     left_out = misses / (1 - 1 / len(loss) - spread / spread.sum())
     error, left_out_error = np.sqrt(np.mean(misses**2)), np.sqrt(np.mean(left_out**2))
-    ordered = []
-    for one, other in combinations(range(len(loss)), 2):
-        if abs(ratings[one] - ratings[other]) >= 70:
-            ordered.append((ratings[one] > ratings[other]) == (loss[one] < loss[other]))
-    print(f"Correlation {np.corrcoef(loss, ratings)[0, 1]:.3f}")
     print(
-        f"Of {len(ordered)} pairs 70 or more apart, {np.mean(ordered):.1%} are in the right order"
+        f"Error {error:.0f} rating points, or {left_out_error:.0f} with each player left out of "
+        f"the fit; the ratings' own is {noise:.0f}"
     )
     worth = -slope * GAME.margin_points
     slope_error = np.sqrt((misses**2).sum() / (len(loss) - 2) / spread.sum())
@@ -68,12 +82,35 @@ def check_ratings(asked, lost, ratings, noise):
         f"{slope_error * GAME.margin_points:.0f}), or {0.5 - 1 / (1 + np.exp(worth / SCALE)):.3f}"
         " in share of games"
     )
-    print(f"A player 70 rating points lower loses {-70 * np.polyfit(ratings, loss, 1)[0]:.3f} more")
-    return verdict(
-        f"Error {error:.0f} rating points, or {left_out_error:.0f} with each player left out of "
-        f"the fit; the ratings' own is {noise:.0f}",
-        left_out_error <= MOST_ERROR,
+
+
+def compare_with_games(title, players, asked, seeds):
+    """The correlation of loss with rating, and the share of clear gaps in the wrong order."""
+    print(f"{title}: {2 * seeds * (len(players) - 1)} games and {len(asked)} positions for each")
+    loss = mean_losses(players, asked)
+    ratings, noise = play_ratings(players, seeds)
+    show_fit(players, loss, ratings, noise)
+    correlation, wrong = np.corrcoef(loss, ratings)[0, 1], wrong_order(loss, ratings)
+    print(
+        f"Correlation {correlation:.3f}. Of {len(wrong)} pairs {CLEAR_GAP} or more rating points "
+        f"apart, {sum(wrong)} ({np.mean(wrong):.1%}) are in the wrong order\n"
     )
+    return correlation, np.mean(wrong)
+
+
+def check_ratings(asked, seeds):
+    # The flawed players helped to choose the score, so only the others can test it.
+    compare_with_games("Players with one flaw each", PLAYERS, asked, seeds)
+    correlation, wrong = compare_with_games("Held-out players", KNOCKERS, asked, seeds)
+    correlated = verdict(
+        f"Held out: correlation {correlation:.3f}, for a target of {WEAKEST_CORRELATION} or better",
+        correlation <= WEAKEST_CORRELATION,
+    )
+    ordered = verdict(
+        f"Held out: {wrong:.1%} in the wrong order, for a limit of {MOST_IN_WRONG_ORDER:.0%}",
+        wrong <= MOST_IN_WRONG_ORDER,
+    )
+    return correlated and ordered
 
 
 class Blocks:
@@ -155,14 +192,13 @@ def verdict(finding, passed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2, help="of the set")
+    parser.add_argument("--seed", type=int, default=2, help="of the set; the score was chosen on 3")
     parser.add_argument("--blocks", type=int, default=120, help="in the pool")
     parser.add_argument("--pairs", type=int, default=12, help="seeds a matchup of the round robin")
     options = parser.parse_args()
     asked = positions(options.seed, options.blocks)
     lost = np.array([losses(asked, moves(player, asked)) for player in PLAYERS])
-    print(f"{2 * options.pairs * (len(PLAYERS) - 1)} games and {SCORED} positions for each player")
-    passed = [check_ratings(asked, lost, *play_ratings(options.pairs))]
+    passed = [check_ratings(asked[:SCORED], options.pairs)]
     show_bots(asked[:SCORED])
     passed += [check_coverage(asked, lost), check_weak_players(asked)]
     return 0 if all(passed) else 1

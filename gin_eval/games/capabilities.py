@@ -109,6 +109,12 @@ class Positions(Protocol[V_contra]):
     """The quick gate's default margin, in points lost a decision."""
     margin_in_games: ClassVar[float | None] = None
     """What that margin is worth as a share of games, if that has been measured."""
+    loss_cap: ClassVar[float | None] = None
+    """The quick gate counts no weighted loss as more than this, in points.
+
+    A weighted loss is a loss times its position's weight, over the mean weight in that block.
+    None is the largest that its first block could give.
+    """
     twin_change: ClassVar[str | None] = None
     """How a twin differs from its original, as in "the suits exchanged". None without twins."""
 

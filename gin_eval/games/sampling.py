@@ -37,6 +37,8 @@ class Candidate(NamedTuple):
     losses: Sequence[float] = ()
     forfeit_loss: float = 0.0
     skills: Mapping[str, Sequence[int]] = {}
+    source_views: Sequence[Any] = ()
+    """Every decision of its source game, drawn or not."""
 
     def as_position(self, name: str) -> Position:
         return Position(
@@ -59,9 +61,11 @@ def candidates(
 ) -> list[Candidate]:
     """Valued decisions for one block. `promise` is a quick guess at how much a view is wanted."""
     pool: list[tuple[str, Any]] = []
+    games = {}
     for number in range(_MOST_GAMES * size):
         source = f"{seed}-{index}-{number}"
-        pool += [(source, view) for view in _decisions(game, cast, source)]
+        games[source] = _decisions(game, cast, source)
+        pool += [(source, view) for view in games[source]]
         if len(pool) >= _POOL * size:
             break
     else:
@@ -71,7 +75,8 @@ def candidates(
     chosen = []
     for place, chance in draw(promises, round(_CANDIDATES * size), rng):
         source, view = pool[place]
-        chosen.append(Candidate(source, view, size / len(pool) / chance))
+        weight = size / len(pool) / chance
+        chosen.append(Candidate(source, view, weight, source_views=games[source]))
     return valued(game, chosen)
 
 

@@ -13,10 +13,12 @@ from gin_eval.games.gin_rummy import GinRummy, Rules, actions
 from gin_eval.games.gin_rummy.cards import DECK
 from gin_eval.games.gin_rummy.hand import Hand
 from gin_eval.games.gin_rummy.melds import deadwood
-from gin_eval.games.gin_rummy.positions import exchanged
+from gin_eval.games.gin_rummy.positions import exchanged, share_early_knock
+from gin_eval.games.positions import Position
 from gin_eval.games.protocol import skills_of
 from gin_eval.jobs.positions.sets import BLOCK_SIZE, SET_VERSION, block
 from tests.gin_rummy.positions import bot_steps, discard_position, play, view_of
+from tests.positions.answers import bot_answers
 
 GAME = GinRummy(Rules())
 
@@ -32,21 +34,71 @@ def digest(facts):
 
 def test_a_released_set_never_changes():
     views = [(p.id, p.source, p.view.to_json(), p.view.legal_actions) for p in asked()]
-    values = [(p.losses, p.forfeit_loss, p.weight, p.skills, p.twin) for p in asked()]
-    assert (SET_VERSION, digest(views), digest(values)) == (
+    facts = [(p.forfeit_loss, p.weight, p.skills, p.twin) for p in asked()]
+    assert (SET_VERSION, digest(views), digest(facts)) == (
         1,
         "7cf1f883fc3f2754",
-        "719391742de2a3b0",
+        "a92bf62158a1e3eb",
     )
 
 
-def test_the_losses_are_those_that_grade_a_game():
-    positions = asked()[:100]
+def test_the_scoring_does_not_change_by_accident():
+    assert digest([position.losses for position in asked()]) == "1c84045c00a40f9e"
+
+
+def test_the_losses_are_those_that_grade_a_game_but_for_early_knocks():
+    positions = asked()[:300]
     all_values = GAME.action_values([position.view for position in positions])
+    divisors = set()
     for position, values in zip(positions, all_values, strict=True):
-        assert position.losses == pytest.approx([max(values) - value for value in values])
+        for action, loss, value in zip(
+            position.view.legal_actions, position.losses, values, strict=True
+        ):
+            whole = max(values) - value
+            if action == actions.KNOCK and whole:
+                divisors.add(round(whole / loss, 4))
+            else:
+                assert loss == pytest.approx(whole)
         given_up = max(values) - GAME.forfeit_value(position.view)
-        assert position.forfeit_loss == pytest.approx(max(given_up, *position.losses))
+        assert position.forfeit_loss == pytest.approx(max(given_up, max(values) - min(values)))
+    assert len(divisors) > 1
+    assert divisors <= set(range(1, 30))
+
+
+def test_the_best_move_loses_nothing_and_giving_up_never_pays():
+    for position in asked():
+        assert min(position.losses) == 0
+        assert position.forfeit_loss >= max(position.losses)
+
+
+def test_the_early_knocks_of_a_hand_are_charged_once_between_them():
+    views = [view for view, _ in bot_steps(GAME.start(1), ["patient", "patient"])]
+    hands = defaultdict(list)
+    for view in views:
+        if actions.KNOCK in view.legal_actions:
+            position = Position("id", "source", view, (6.0, 0.0), forfeit_loss=50.0, weight=1.0)
+            hands[view.hand_index, view.seat].append(share_early_knock(position, views).losses[0])
+    assert max(map(len, hands.values())) >= 3
+    for charges in hands.values():
+        assert sum(charges) == pytest.approx(6)
+
+
+def test_waiting_for_gin_does_not_make_up_for_random_moves():
+    """In games, `patient` with this noise wins about one in three against `simple`."""
+    positions = [position for index in range(40) for position in block(GAME, 1, index)]
+    weights = [position.weight for position in positions]
+    simple = fmean([answer.loss for answer in bot_answers("simple", positions)], weights)
+    patient = fmean([answer.loss for answer in bot_answers("patient", positions, 0.1)], weights)
+    assert patient - simple > GAME.margin_points
+
+
+def test_the_cap_touches_about_one_worst_move_in_a_hundred():
+    capped = 0
+    for start in range(0, len(asked()), BLOCK_SIZE):
+        positions = asked()[start : start + BLOCK_SIZE]
+        mean_weight = fmean(position.weight for position in positions)
+        capped += sum(max(p.losses) * p.weight / mean_weight > GAME.loss_cap for p in positions)
+    assert 0.003 <= capped / len(asked()) <= 0.02
 
 
 def test_giving_up_is_valued_at_what_the_engine_takes():

@@ -237,3 +237,10 @@ def test_positions_never_change():
         grades = (each.losses, each.forfeit_loss, each.weight, each.skills, each.twin)
         rows.append((each.id, each.source, *shown, *grades))
     assert digest(rows) == "a3aa7412ad5b65f1"
+
+
+def test_the_cap_is_the_largest_weighted_loss_of_a_throw():
+    for index in range(3):
+        mean_weight = mean(each.weight for each in block(index))
+        largest = max(max(each.losses) * each.weight / mean_weight for each in block(index))
+        assert largest <= GAME.loss_cap < largest + 0.01

@@ -44,7 +44,8 @@ class GinRummy(Game[GinView]):
     grade_version = 1
     pair_variance = 0.025  # Measured by benchmarks/luck_variance.py.
     margin_points = 0.10
-    margin_in_games = 0.07
+    margin_in_games = 0.10  # Measured by benchmarks/positions_validity.py.
+    loss_cap = 14.0  # About 1% of worst moves lose more.
     twin_change = "the suits exchanged"
 
     def __init__(self, rules: Rules, history_level: str = "last3") -> None:

@@ -1,4 +1,4 @@
-"""Gin Rummy's blocks of positions. Recordings depend on them, so nothing here may change them."""
+"""Gin Rummy's blocks of positions. Recordings depend on what is asked, so that may never change."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -64,7 +64,30 @@ def block(game: Game[GinView], seed: int, index: int, size: int) -> list[Positio
             positions.append(_twin(game, name, original, rng.choice(_EXCHANGES)))
         else:
             positions.append(next(originals).as_position(name))
-    return positions
+    # This comes last, because the draw, the skills and the twins rest on the whole losses.
+    games = {candidate.source: candidate.source_views for candidate in offered}
+    return [share_early_knock(position, games[position.source]) for position in positions]
+
+
+def share_early_knock(position: Position, source_views: Sequence[GinView]) -> Position:
+    """The position, with a knock's loss divided among the seat's chances to knock in that hand.
+
+    A knock ends the hand, so a player can knock too early only once in it. But a source game may
+    pass up a knock turn after turn, and charging each in full would count one mistake many times.
+    Passing ends nothing and can be repeated, so its loss stays whole.
+    """
+    view: GinView = position.view
+    if actions.KNOCK not in view.legal_actions or not view.deadwood:
+        return position
+    chances = 0
+    for other in source_views:
+        same_hand = (other.hand_index, other.seat) == (view.hand_index, view.seat)
+        if same_hand and other.phase == "knock" and other.deadwood:
+            chances += 1
+    losses = list(position.losses)
+    knock = view.legal_actions.index(actions.KNOCK)
+    losses[knock] = round(losses[knock] / chances, 9)
+    return replace(position, losses=tuple(losses))
 
 
 def _promise(view: GinView) -> int:

@@ -27,6 +27,9 @@ class RockPaperScissors(Game[RpsView]):
     margin_points = 0.10
     # Where two rounds in three are decisive, a lead of d a round is a share of 1/2 + 3d/4 of them.
     margin_in_games = 0.075
+    # The most that a throw can lose is 2 points, weighted by 50/47 because twins have no weight.
+    # Most worst throws lose exactly that, so any lower cap would cut them all.
+    loss_cap = 2.13
     twin_change = "the throws rotated"
 
     def __init__(self, rules: Rules, history_level: str = "last3") -> None:
