@@ -1,8 +1,10 @@
-"""Game records and run summaries for tests, with no game played."""
+"""Game records, answers, gates and run summaries for tests, with no game played."""
 
 from gin_eval.common.settings import Settings
 from gin_eval.games.metrics import Metric
 from gin_eval.games.protocol import Game
+from gin_eval.results.gate import GateResult, GateSettings
+from gin_eval.results.positions import Answer, SkillGrade
 from gin_eval.results.records import Conditions, GameRecord, SeatRecord, Versions
 from gin_eval.results.run_summary import RunSummary
 
@@ -89,6 +91,56 @@ def lucky_records(first, second, scores, **fields):
     luck = [sign * (raw - adjusted) for raw, adjusted in scores for sign in (1, -1)]
     records = matchup_records(first, second, words, **fields)
     return [r.model_copy(update={"luck": each}) for r, each in zip(records, luck, strict=True)]
+
+
+def answers_of(player, losses, *, legal=None, **fields):
+    """One for each loss, from 20 source games in turn. Only the first `legal` pass that skill."""
+    usual = {"game": "gin_rummy", "player_type": "llm", "calls": 1}
+    answers = []
+    for index, loss in enumerate(losses):
+        is_legal = legal is None or index < legal
+        answers.append(
+            Answer(
+                player=player,
+                player_id=player,
+                seed=1,
+                index=index,
+                position=f"p{index}",
+                source=f"source{index % 20}",
+                phase="discard",
+                view={},
+                legal_actions=[],
+                action={},
+                choice=0,
+                words="a move",
+                best={},
+                best_words="the best move",
+                given_up=False,
+                loss=loss,
+                chance_loss=3,
+                forfeit_loss=9,
+                weight=1,
+                skills={"legal": SkillGrade(passed=is_legal, chance=None)},
+                **(usual | fields),
+            )
+        )
+    return answers
+
+
+def gate_result(candidate, baseline, verdict, **fields):
+    usual = {
+        "headline": f"{candidate} was tried against {baseline}.",
+        "summary": f"{candidate} was tried against {baseline}.",
+        "warnings": [],
+        "game": "darts",
+        "settings": GateSettings(candidate=candidate, baseline=baseline),
+        "fake": False,
+        "log_likelihood_ratios": [0.5, 1.2, 3.1],
+        "bounds": (-2.94, 2.94),
+        "first_recorded": None,
+        "last_recorded": None,
+    }
+    return GateResult(candidate=candidate, baseline=baseline, verdict=verdict, **(usual | fields))
 
 
 def run_summary(**fields):

@@ -67,7 +67,8 @@ def export_chat(
 
 
 def _games(saved: SavedRun) -> list[GameRecord]:
-    if not (games := saved.games()):
+    games = saved.games()
+    if not games:
         advice = "Run the evals first."
         if (saved.folder / POSITIONS_FILE).exists():
             advice = "Examples come from games, not positions: add `seeds` to the eval file."

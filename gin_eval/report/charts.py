@@ -100,9 +100,12 @@ def lay_out(chart: Chart) -> Drawing:
     apart = len(chart.lines) > MOST_LINES or any(
         len(line.label) > LONGEST_LABEL for line in chart.lines
     )
-    points = [point for line in chart.lines for point in line.points]
-    heights = [y for point in points for y in (point.y, *(point.interval or ()))]
-    heights += [reference.y for reference in chart.references]
+    points: list[Point] = []
+    for line in chart.lines:
+        points += line.points
+    heights = [reference.y for reference in chart.references]
+    for point in points:
+        heights += [point.y, *(point.interval or ())]
     levels = round_ticks(min(heights), max(heights), 3 if apart else 5)
     down = Axis(levels[-1], levels[0])
     across, x_ticks = _x_axis(chart, points, apart)

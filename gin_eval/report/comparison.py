@@ -121,7 +121,8 @@ def _details(difference: Difference, old: Snapshot, new: Snapshot) -> Iterator[s
     for change in setting_changes(was[0].settings, now[0].settings):
         yield f"Changed: {change}"
     yield from _changed_prompts(was[0], now[0], old, new)
-    before, after = (total_usage(each.usage for each in own) for own in (was, now))
+    before = total_usage(each.usage for each in was)
+    after = total_usage(each.usage for each in now)
     if before.reported_models != after.reported_models:
         yield "Warning: the provider reported a different model in each run."
     for warning in mixed_readers(total_usage([before, after])):
@@ -151,12 +152,9 @@ def _side(figure: str, own: Sequence[Observation], snapshot: Snapshot) -> str:
         facts.append(f"reported as {', '.join(models)}")
     sample, total = own[0], 0
     for each in snapshot.observations:
-        total += (each.unit, each.game, each.id, each.conditions) == (
-            sample.unit,
-            sample.game,
-            sample.id,
-            sample.conditions,
-        )
+        is_alike = (each.unit, each.game, each.id) == (sample.unit, sample.game, sample.id)
+        if is_alike and each.conditions == sample.conditions:
+            total += 1
     if total > len(own):
         facts.append(f"{counted(total - len(own), sample.unit)} left out")
     return "; ".join(facts)

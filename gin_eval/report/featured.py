@@ -54,7 +54,9 @@ def pairs_won_twice(
     played: Sequence[MatchupGames], ratings: Mapping[str, Rating]
 ) -> Iterator[Nominee]:
     """The lower the winner is rated against its opponent, the more weight."""
-    mirrored = (pair for matchup in played for pair in matchup.pairs if len(pair) == 2)
+    mirrored = []
+    for matchup in played:
+        mirrored += [pair for pair in matchup.pairs if len(pair) == 2]
     for record, paired in mirrored:
         seat = _winning_seat(record)
         if seat is None or _winning_seat(paired) != 1 - seat:

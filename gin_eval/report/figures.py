@@ -87,24 +87,33 @@ def elo_chart(board: Leaderboard) -> Chart | None:
 
 def measured(board: Leaderboard) -> list[MetricDefinition]:
     """The metrics for which somebody had an opportunity."""
-    return [m for m in board.metrics if any(r.metrics[m.key].opportunities for r in board.rows)]
+    return [metric for metric in board.metrics if measured_players(board, [metric])]
 
 
 def measured_players(board: Leaderboard, metrics: Sequence[MetricDefinition]) -> list[Row]:
-    return [row for row in board.rows if any(row.metrics[m.key].opportunities for m in metrics)]
+    rows = []
+    for row in board.rows:
+        if any(row.metrics[metric.key].opportunities for metric in metrics):
+            rows.append(row)
+    return rows
 
 
 def styled_players(
     board: Leaderboard, traits: Sequence[TraitDefinition]
 ) -> list[tuple[Row, list[str]]]:
     """Those who earned any of these traits, with their words."""
-    earned = [(row, [t.words for t in traits if t.words in row.style]) for row in board.rows]
-    return [(row, words) for row, words in earned if words]
+    earned = []
+    for row in board.rows:
+        words = [trait.words for trait in traits if trait.words in row.style]
+        if words:
+            earned.append((row, words))
+    return earned
 
 
 def landmarks(board: Leaderboard, metrics: Sequence[MetricDefinition]) -> list[LandmarkValues]:
     """Those with a value for any of these metrics."""
-    return [each for each in board.landmarks if any(m.key in each.values for m in metrics)]
+    keys = {metric.key for metric in metrics}
+    return [each for each in board.landmarks if not keys.isdisjoint(each.values)]
 
 
 def metric_groups(board: Leaderboard) -> dict[str, MetricGroup]:
@@ -187,7 +196,10 @@ def head_to_head(board: Leaderboard) -> HeadToHead:
     players = board.rows
     if len(cells) <= len(players) * (len(players) - 1) / 2:
         players = _challengers(board)
-    met = [row for row in board.rows if any((p.name, row.name) in cells for p in players)]
+    met = []
+    for row in board.rows:
+        if any((player.name, row.name) in cells for player in players):
+            met.append(row)
     return HeadToHead(players, met, cells)
 
 
@@ -207,7 +219,10 @@ def _challengers(board: Leaderboard) -> list[Row]:
 
 def worst_moves(rows: Sequence[Row]) -> list[tuple[Row, WorstMove]]:
     """The costliest first, but a bot's after everyone else's."""
-    moves = [(row, move) for row in rows if row.grades for move in row.grades.worst]
+    moves = []
+    for row in rows:
+        if row.grades:
+            moves += [(row, move) for move in row.grades.worst]
     return sorted(moves, key=lambda found: (found[0].is_bot, -found[1].loss))
 
 

@@ -28,8 +28,9 @@ def summary_markdown(results: Results) -> str:
     if summary.has_fakes(boards):
         blocks.append(_as_text(wording.FAKE_NOTE))
     blocks += map(_as_text, [*run.revisions, summary.spent(results)])
-    if run.continue_command:
-        blocks += [f"{wording.how_to_go_on(run)}:", _fenced([run.continue_command], "sh")]
+    command = wording.next_command(run)
+    if command:
+        blocks += [f"{wording.how_to_go_on(run)}:", _fenced([command], "sh")]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -106,7 +106,9 @@ def _is_uneven_draw(record: GameRecord) -> bool:
 
 def _costs(results: Results) -> list[float | None]:
     """What each part of the results cost when it was recorded, in this run or an earlier one."""
-    costs = [row.cost_usd for result in results.positions for row in result.rows]
+    costs = []
+    for result in results.positions:
+        costs += [row.cost_usd for row in result.rows]
     for board in results.leaderboards:
         costs += [row.cost_usd for row in board.rows]
         if board.judge:

@@ -171,7 +171,9 @@ def _priced(
         return round(left + MARGIN + (right - left - 2 * MARGIN) * (power - low) / (high - low), 1)
 
     powers = range(low, high + 1, math.ceil((high - low) / 3))
-    return (
-        {row.name: place(math.log10(usd)) for row in rows if (usd := row.cost_per_game_usd)},
-        [Label(f"${10.0**power:,.{max(0, -power)}f}", place(power)) for power in powers],
-    )
+    ticks = [Label(f"${10.0**power:,.{max(0, -power)}f}", place(power)) for power in powers]
+    places = {}
+    for row in rows:
+        if row.cost_per_game_usd:
+            places[row.name] = place(math.log10(row.cost_per_game_usd))
+    return places, ticks

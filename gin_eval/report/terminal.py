@@ -69,8 +69,8 @@ def leaderboard_text(
     for sentence in run.revisions:
         _say(console, sentence)
     _say(console, summary.spent(results))
-    if run.partial or run.continue_command:
-        command = wording.visible(run.continue_command or run.whole_command)
+    command = wording.visible(wording.next_command(run))
+    if command:
         console.print(Text(f"{wording.how_to_go_on(run)}: {command}", "bold"), soft_wrap=True)
     return "\n".join(line.rstrip() for line in text.getvalue().split("\n"))
 
@@ -122,9 +122,11 @@ def _left_out(console: Console, run: RunSummary) -> None:
             _say(console, wording.visible(case), "dim", indent=4)
         if len(cases) > CASES_SHOWN:
             _say(console, f"and {len(cases) - CASES_SHOWN:,} more", "dim", indent=4)
-    if rest := sum(len(cases) for _, cases in groups[REASONS_SHOWN:]):
+    rest = sum(len(cases) for _, cases in groups[REASONS_SHOWN:])
+    if rest:
         _say(console, f"{wording.counted(rest, 'case')}: see the report.", indent=2)
-    if not_run := wording.not_run(run):
+    not_run = wording.not_run(run)
+    if not_run:
         _say(console, not_run, indent=2)
     console.line()
 
@@ -137,7 +139,7 @@ def _print_table(console: Console, whole: TextTable) -> None:
     """A figure is never cut short: columns that do not fit go into a further table."""
     names, *figures = whole
     least, most = NAME_WIDTHS
-    longest_word = max(cell_len(word) for cell in names.cells for word in cell.split(" "))
+    longest_word = max(map(cell_len, " ".join(names.cells).split(" ")))
     room = console.width - min(_width(names), max(least, longest_word), most)
     for index, columns in enumerate(_fitting(figures, room)):
         if index:

@@ -99,7 +99,10 @@ def _other_model(player: str, parts: Parts) -> str | None:
     asked = _asked(parts)
     if not asked or any(_NOT_A_MODELS_NAME.search(name) for name in asked):
         return None
-    others = [name for name in _reported(parts) if not any(_serves(name, a) for a in asked)]
+    others = []
+    for name in _reported(parts):
+        if not any(_serves(name, wanted) for wanted in asked):
+            others.append(name)
     if not others:
         return None
     return (
@@ -125,12 +128,16 @@ def _late(player: str, parts: Parts) -> str | None:
 
 
 def _asked(parts: Parts) -> list[str]:
-    return sorted({name for part in parts for name in _models_in(part.settings)})
+    names: set[str] = set()
+    for part in parts:
+        names.update(_models_in(part.settings))
+    return sorted(names)
 
 
 def _models_in(settings: Mapping[str, Any]) -> Iterator[str]:
     """A model's own, an ensemble's members' and an agent's."""
-    if name := settings.get("llm_config", {}).get("model"):
+    name = settings.get("llm_config", {}).get("model")
+    if name:
         yield name
     members, models = settings.get("members", []), settings.get("models", {})
     # A player from another package may mean something else by these keys.

@@ -246,8 +246,13 @@ def partial(run: RunSummary) -> str:
     return " ".join(filter(None, sentences))
 
 
+def next_command(run: RunSummary) -> str:
+    """Empty if nothing is left to do."""
+    return run.continue_command or (run.whole_command if run.partial else "")
+
+
 def how_to_go_on(run: RunSummary) -> str:
-    """It comes before the run's `continue_command`."""
+    """It comes before `next_command`."""
     if run.shard:
         return (
             f"Shard {run.shard} is finished. Copy every shard's cassettes into one folder, then run"

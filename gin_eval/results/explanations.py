@@ -76,7 +76,9 @@ def reason_metrics(records: Sequence[GameRecord], judge: Judging | None) -> list
 
 def judging(records: Sequence[GameRecord]) -> Judging | None:
     """Summed over the seats. A study has one judge."""
-    parts = [seat.judge for record in records for seat in record.seats if seat.judge]
+    parts = []
+    for record in records:
+        parts += [seat.judge for seat in record.seats if seat.judge]
     if not parts:
         return None
     return Judging(

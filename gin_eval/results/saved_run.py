@@ -33,7 +33,8 @@ class SavedRun:
 
     def results(self) -> Results:
         """results.json, with its keys as attributes."""
-        with reading(path := self.folder / RESULTS_FILE):
+        path = self.folder / RESULTS_FILE
+        with reading(path):
             fields = json.loads(path.read_bytes())
             check_format(path, fields["format_version"], models.FORMAT_VERSION)
             return Results.model_validate(upgrade_results(fields))
@@ -55,7 +56,8 @@ class SavedRun:
         return answers
 
     def moves(self, game: GameRecord) -> list[Line]:
-        with reading(path := self.folder / game.moves_file):
+        path = self.folder / game.moves_file
+        with reading(path):
             return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
 
 

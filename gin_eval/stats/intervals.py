@@ -80,7 +80,8 @@ def pairs_interval(pairs: Sequence[Tally]) -> Interval:
     share = min(max(total / games, 0.0), 1.0)
     unseen = 1 - SIGNIFICANCE ** (1 / len(pairs))
     low, high = share, share
-    if student := mean_interval(pairs):
+    student = mean_interval(pairs)
+    if student:
         low, high = student
         # Nearer one half, both wins and losses have been seen, and the spread speaks for them.
         unseen *= max(LEAST_ALLOWANCE, (2 * share - 1) ** 2)

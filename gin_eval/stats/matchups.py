@@ -144,7 +144,9 @@ def _matchup(
 ) -> Matchup:
     first, second = matchup.players
     raw, adjusted = matchup.evidence.raw, matchup.evidence.adjusted
-    shares = Counter(game.share(first) for pair in matchup.pairs for game in pair)
+    shares: Counter[float] = Counter()
+    for pair in matchup.pairs:
+        shares.update(game.share(first) for game in pair)
     return Matchup(
         players=matchup.players,
         fake=(first in fakes, second in fakes),

@@ -58,15 +58,16 @@ def _result(found: list[Answer], gates: Sequence[GateResult]) -> PositionsResult
     skills = skills_of(game)
     players = _by_player(answer for answer in found if not answer.reference)
     observed = {name: observe_answers(own.values()) for name, own in players.items()}
-    asked: dict[object, Observation] = {}
+    everything: list[Observation] = []
     shared = {each.key for each in next(iter(observed.values()))}
     for own in observed.values():
-        asked |= {each.key: each for each in own}
+        everything += own
         shared &= {each.key for each in own}
+    asked = {each.key: each for each in everything}
     positions = set().union(*players.values())
     references = _by_player(a for a in found if a.reference and a.position in positions)
 
-    names = _in_order(observed)
+    names = _in_order(observed, all_answered_all=len(shared) == len(asked))
     pairs = _pairs(names, observed, game.margin_points, first.game, gates)
     better_than: dict[str, list[str]] = {name: [] for name in names}
     for pair in pairs:
@@ -84,7 +85,7 @@ def _result(found: list[Answer], gates: Sequence[GateResult]) -> PositionsResult
     reference_rows = []
     for answers in references.values():
         reference_rows.append(_row(answers, observe_answers(answers.values()), skills))
-    first_recorded, last_recorded = date_range(each for own in observed.values() for each in own)
+    first_recorded, last_recorded = date_range(everything)
     return PositionsResult(
         game=first.game,
         title=game.title,
@@ -112,10 +113,12 @@ def _by_player(answers: Iterable[Answer]) -> dict[str, dict[str, Answer]]:
     return players
 
 
-def _in_order(observed: Mapping[str, Sequence[Observation]]) -> list[str]:
+def _in_order(
+    observed: Mapping[str, Sequence[Observation]], *, all_answered_all: bool
+) -> list[str]:
     """By how many others lose less on the positions that both answered, and then by loss."""
     behind = dict.fromkeys(observed, 0)
-    if len({frozenset(each.key for each in own) for own in observed.values()}) > 1:
+    if not all_answered_all:
         for one, other in combinations(observed, 2):
             found = compare(LOSS, observed[other], observed[one])
             if found and found.estimate.mean:

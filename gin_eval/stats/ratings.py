@@ -73,7 +73,7 @@ class SeedTable:
     def __init__(self, played: Sequence[MatchupGames | SeedScores], anytime: bool = False) -> None:
         self.scores = [m if isinstance(m, SeedScores) else m.scores for m in played]
         self.anytime = anytime
-        self.names = sorted({name for matchup in self.scores for name in matchup.players})
+        self.names = _players_in(self.scores)
         self.index = {name: index for index, name in enumerate(self.names)}
         seeds = np.unique(np.concatenate([matchup.seeds for matchup in self.scores]))
         self.seeds: list[int] = seeds.tolist()
@@ -81,7 +81,9 @@ class SeedTable:
         for column, matchup in enumerate(self.scores):
             rows = np.searchsorted(seeds, matchup.seeds)
             self.won[rows, column], self.games[rows, column] = matchup.tallies.T
-        sides = np.array([[self.index[name] for name in m.players] for m in self.scores])
+        sides = np.array(
+            [(self.index[m.players[0]], self.index[m.players[1]]) for m in self.scores]
+        )
         self.first, self.second = sides.T
         players = np.eye(len(self.names))
         self.signs = players[self.first] - players[self.second]
@@ -252,9 +254,17 @@ def _better_than(table: SeedTable, matchups: Sequence[Matchup]) -> dict[str, lis
         if not table.connects(first, second):
             continue
         met = (first, second) in verdicts
-        if better := verdicts[first, second] if met else table.rated_higher(first, second):
+        better = verdicts[first, second] if met else table.rated_higher(first, second)
+        if better:
             better_than[better].append(second if better == first else first)
     return better_than
+
+
+def _players_in(meetings: Sequence[SeedScores | GameRecord]) -> list[str]:
+    names: set[str] = set()
+    for each in meetings:
+        names.update(each.players)
+    return sorted(names)
 
 
 def _groups(players: int, links: Sequence[Sequence[int]]) -> NDArray[np.int64]:
@@ -333,7 +343,7 @@ def elo_history(records: Sequence[GameRecord]) -> EloHistory:
 
     Every game counts, in the order given. A long history is thinned, and keeps its ends.
     """
-    ratings = dict.fromkeys(sorted({name for record in records for name in record.players}), START)
+    ratings = dict.fromkeys(_players_in(records), START)
     kept = {len(records) * step // HISTORY_STEPS for step in range(HISTORY_STEPS + 1)}
     history = {name: [START] for name in ratings}
     for played, record in enumerate(records, start=1):

@@ -46,7 +46,9 @@ class Standings:
             self.matchups.append(Matchup(**dict(matchup) | finding.claim()))
         self.ratings = rate(self.table, self.matchups)
         self._seeds = dict(zip(self.table.names, self.table.seeds_played, strict=True))
-        listed = [name for design in designs for name in design.listed]
+        listed: list[str] = []
+        for design in designs:
+            listed += design.listed
         self.anchor = self._choose_anchor(listed, _plain_bots(played, reference_bot))
 
     def placed(self, rows: Sequence[Row]) -> list[Row]:
@@ -58,7 +60,8 @@ class Standings:
         for row in rows:
             fields: dict[str, Any] = {"provisional": row.name not in established}
             its_scale = scale if row.name in established else self._among({*established, row.name})
-            if gap := self._from_anchor(row.name, [its_scale, self.table]):
+            gap = self._from_anchor(row.name, [its_scale, self.table])
+            if gap:
                 rating = START + gap.points
                 fields["anchored_rating"] = rounded(rating)
                 fields["anchored_interval"] = _rounded(

@@ -112,7 +112,8 @@ class Controller:
         if self._run is None or report.nodeid not in self._suite.tests:
             return
         # Taken off the report, which pytest keeps until the end.
-        if written := vars(report).pop(CONCLUSION, None):
+        written = vars(report).pop(CONCLUSION, None)
+        if written:
             conclusion = Conclusion.model_validate_json(written)
             self._run.add(report.nodeid, conclusion)
             self._page.link_games(report.nodeid, conclusion.records)
@@ -219,7 +220,8 @@ class Controller:
                     results, width=width, colour=colour, verbosity=verbosity, shown=shown
                 )
             )
-            if (labels := run.files_not_asked_for) and verbosity >= 0:
+            labels = run.files_not_asked_for
+            if labels and verbosity >= 0:
                 writer.line(
                     printable(f"Not played: {', '.join(labels)}. Name an opt-in file to play it.")
                 )
@@ -242,10 +244,12 @@ class Controller:
     def _commands(self) -> Commands:
         config, options, flags = self._config, self._suite.options, []
         here = config.invocation_params.dir
-        if workers := config.getoption("numprocesses", None):
+        workers = config.getoption("numprocesses", None)
+        if workers:
             flags += ["-n", str(workers)]
         for name in ("cassettes", "reports"):
-            if folder := config.getoption(f"gin_{name}"):
+            folder = config.getoption(f"gin_{name}")
+            if folder:
                 flags.append(f"--gin-{name}={folder}")
         paths = [relative_path(path, here) for path in named_paths(config)]
         selection = ["-k", config.option.keyword] if config.option.keyword else []
@@ -260,6 +264,7 @@ class Controller:
         )
 
     def _say(self, *lines: str) -> None:
-        if terminal := self._config.pluginmanager.get_plugin("terminalreporter"):
+        terminal = self._config.pluginmanager.get_plugin("terminalreporter")
+        if terminal:
             for line in lines:
                 terminal.write_line(printable(line))

@@ -75,5 +75,6 @@ class Page:
     def pytest_html_results_table_row(self, report: pytest.TestReport, cells: list[str]) -> None:
         # pytest-html writes ids as they are, and an eval file's path is part of one.
         cells[:] = [cell.replace(report.nodeid, html.escape(report.nodeid)) for cell in cells]
-        if report.when == "call" and (games := self._games.pop(report.nodeid, None)):
+        games = self._games.pop(report.nodeid, None) if report.when == "call" else None
+        if games:
             cells[:] = [cell.replace(LINKS_CELL, LINKS_CELL + case_links(games)) for cell in cells]

@@ -32,14 +32,16 @@ class Worker:
         self._news: News | None = None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-        if label := self.suite.options.files.get(str(file_path)):
+        label = self.suite.options.files.get(str(file_path))
+        if label:
             return EvalFileNode.from_parent(parent, path=file_path, nodeid=label, suite=self.suite)
         return None
 
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> None:
-        if elsewhere := self.suite.in_other_shards():
+        elsewhere = self.suite.in_other_shards()
+        if elsewhere:
             config.hook.pytest_deselected(items=[i for i in items if i.nodeid in elsewhere])
             items[:] = [item for item in items if item.nodeid not in elsewhere]
         if self.suite.study.errors:
@@ -85,10 +87,12 @@ def _numbers(conclusion: Conclusion) -> dict[str, str | int | float]:
         player = games[0].players[0]
         share = sum(game.share(player) for game in games) / len(games)
         numbers |= {"player": player, "games": len(games), "score": share}
-        costs += [seat.cost_usd for game in games for seat in game.seats]
+        for game in games:
+            costs += [seat.cost_usd for seat in game.seats]
     if answers:
         numbers |= {"player": answers[0].player, "positions": len(answers)}
-        if weight := sum(answer.weight for answer in answers):
+        weight = sum(answer.weight for answer in answers)
+        if weight:
             numbers["loss"] = sum(answer.loss * answer.weight for answer in answers) / weight
     cost = total_cost(costs)
     return numbers if cost is None else numbers | {"cost_usd": cost}
@@ -100,7 +104,8 @@ class EvalFileNode(pytest.File):
         self._suite = suite
 
     def collect(self) -> Iterator[pytest.Item]:
-        if error := self._suite.study.errors.get(self.path):
+        error = self._suite.study.errors.get(self.path)
+        if error:
             raise self.CollectError(printable(error))
         tests = self._suite.by_file[self.path]
         # One skipped case stands for all those of an opt-in file that was not asked for.

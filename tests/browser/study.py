@@ -7,9 +7,8 @@ from gin_eval.fake_provider import Answer
 from gin_eval.fake_provider.play import reply_to
 from gin_eval.report.page import write_new_page
 from gin_eval.report.summarise import summarise
-from gin_eval.results.gate import GateResult, GateSettings
 from gin_eval.results.sweeps import SweepLine, SweepPoint, SweepResult, SweepTest
-from tests.builders import matchup_records, run_summary
+from tests.builders import gate_result, matchup_records, run_summary
 from tests.project import RANDOM, SIMPLE, model
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -20,22 +19,16 @@ MODELS = [
     *("claude-sonnet-4-5", "gpt-5.2", "Gemini Flash Thinking", "SmolLM2-360M", "DeepSeekReasoner"),
     *("llama-3.3-70b", "Mistral Large", "qwen3-32b", "gpt-5-mini", "Haiku", "Phi", "Gemma"),
 ]
-GATE = GateResult(
-    candidate="A",
-    baseline="B",
-    verdict="pass",
+GATE = gate_result(
+    "A",
+    "B",
+    "pass",
     pairs_used=15,
-    summary="A is not worse than B. Its share is 83.3% (95% interval 61.1% to 92.2%).",
-    warnings=[],
-    game="darts",
-    settings=GateSettings(candidate="A", baseline="B"),
-    fake=False,
+    headline="A is not worse than B.",
+    lines=[("Share", "83.3% (95% interval 61.1% to 92.2%; the margin is 10 wins in 100)")],
+    better="A",
     score=0.833,
     interval=(0.611, 0.922),
-    log_likelihood_ratios=[0.5, 1.2, 3.1],
-    bounds=(-2.94, 2.94),
-    first_recorded=None,
-    last_recorded=None,
     prompt_diff=["-Be bold.", "+Be <b>calm."],
 )
 _VALUES = ["1", "0", "0.1", "0.7", "0.5", "0.2"]

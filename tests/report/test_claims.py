@@ -4,20 +4,33 @@ import re
 
 import pytest
 
-from gin_eval.report import claims, scales
+from gin_eval.report import scales
+from gin_eval.report.page import leaderboard_html
+from gin_eval.report.sentences import price_of_the_best
 from gin_eval.report.summarise import summarise
+from gin_eval.report.summary import boards_of
+from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.records import Conditions
+from gin_eval.stats import claims
 from tests.builders import matchup_records, run_summary
 
 WHOLE = run_summary()
 CUT = run_summary(cases_counted=2, missing_players=["Big", "Small"])
 
 
-def board_of(*matchups, **costs):
+def results_of(*matchups, run=WHOLE, **costs):
     """A player with a cost is a model."""
     seats = {name: {"type": "llm", "calls": 1, "cost_usd": usd} for name, usd in costs.items()}
     records = [game for each in matchups for game in matchup_records(*each, seats=seats)]
-    return summarise(records, run_summary()).leaderboards[0]
+    return summarise(records, run)
+
+
+def board_of(*matchups, **costs):
+    return results_of(*matchups, **costs).leaderboards[0]
+
+
+def best_value(board):
+    return claims.best_value(claims.models_to_choose_from(board))
 
 
 @pytest.mark.parametrize(
@@ -31,30 +44,30 @@ def board_of(*matchups, **costs):
 )
 def test_the_headline_claims_only_what_the_paired_test_supports(played, expected):
     board = board_of(("A", "B", played))
-    assert expected in claims.headline(board, WHOLE)
-    assert (claims.leader(board, WHOLE) is not None) == ("ranks first" in expected)
+    assert expected in board.headline
+    assert (board.leader is not None) == ("ranks first" in expected)
 
 
 def test_a_partial_run_names_who_is_missing_and_recommends_nobody():
-    board = board_of(("A", "B", "WW " * 12), A=2, B=1)
-    assert re.match(
-        r"Big and Small have no.*first of 2 players so far", claims.headline(board, CUT)
-    )
-    assert claims.leader(board, WHOLE) and claims.choice(board, WHOLE)
-    assert claims.best_value(board, WHOLE)
-    assert not (claims.leader(board, CUT) or claims.choice(board, CUT))
-    assert not claims.best_value(board, CUT)
+    matchups = [("A", "B", "WW " * 12), ("A", "Bot", "WW " * 12), ("B", "Bot", "WW WL " * 6)]
+    whole, cut = (results_of(*matchups, run=run, A=2, B=1) for run in (WHOLE, CUT))
+    text = leaderboard_text(cut, width=200, colour=False, verbosity=0)
+    assert re.search(r"Big and Small have no.*first of 3 players so far", text, re.DOTALL)
+    for results, recommends in ((whole, True), (cut, False)):
+        assert bool(boards_of(results)[0].remarks) == recommends
+        assert ("gin-rank gin-first" in leaderboard_html(results, [])) == recommends
+        dots = scales.cost_chart(results.leaderboards[0], results.run).dots
+        assert any(dot.best_value for dot in dots) == recommends
 
 
 @pytest.mark.parametrize("played", ["WW", "LL"])
 def test_two_games_place_nobody(played):
     board = board_of(("A", "Bot", "WW WW WL " * 10), ("New", "A", played), A=2, New=1)
-    assert re.match(r"A ranks first of 2 .* New has too few games", claims.headline(board, WHOLE))
-    assert claims.choice(board, WHOLE) is None
-    assert claims.best_value(board, WHOLE) == {"A"}
-    ranks = {row.name: claims.rank(board, row) for row in board.rows}
-    assert ranks == {"A": "1", "Bot": "2", "New": "?"}
-    assert claims.order(board) == (["A is better than Bot."], [])
+    assert board.leader is None and "not shown to be better than" in board.headline
+    assert price_of_the_best(board) is None
+    assert best_value(board) == {"A"}
+    assert {row.name: row.rank for row in board.rows} == {"A": (1, 2), "Bot": (2, 3), "New": (1, 3)}
+    assert [each.better for each in board.matchups] == ["A", None]
 
 
 @pytest.mark.parametrize(
@@ -67,13 +80,20 @@ def test_two_games_place_nobody(played):
     ],
 )
 def test_a_cheaper_model_is_named_only_with_its_record(played, cost, ending):
-    choice = claims.choice(board_of(("A", "B", played), A=2, B=cost), WHOLE)
+    choice = price_of_the_best(board_of(("A", "B", played), A=2, B=cost))
     assert ending in choice if ending else choice.endswith("A, costs $2.00 a game.")
+
+
+def test_the_price_is_that_of_the_cheapest_model_not_shown_to_be_weaker():
+    close = "WW WL WL WL " * 3
+    matchups = [("A", "Dear", close), ("A", "Cheap", close), ("A", "Weak", "WW " * 12)]
+    choice = price_of_the_best(board_of(*matchups, A=4, Dear=3, Cheap=2, Weak=1))
+    assert "Cheap costs $2.00" in choice and not re.search("Dear|Weak", choice)
 
 
 def test_best_value_is_not_shared_with_a_dearer_equal():
     board = board_of(*((name, "Bot", "WW WL " * 5) for name in "AB"), A=1, B=20)
-    assert claims.best_value(board, WHOLE) == {"A"}
+    assert best_value(board) == {"A"}
 
 
 def test_boards_of_one_game_have_different_titles():
@@ -82,7 +102,7 @@ def test_boards_of_one_game_have_different_titles():
     for each in variants:
         records += matchup_records("A", "B", "WW", conditions=Conditions(**each))
     results = summarise(records, WHOLE).with_prompt_names({"custom-1": "terse.txt"})
-    titles = set(map(claims.board_title, results.leaderboards))
+    titles = {board.title for board in boards_of(results)}
     assert len(titles) == 4
     assert {"Darts", "Darts (legs: 5)", "Darts (prompts: terse.txt)"} < titles
 

@@ -27,10 +27,10 @@ def test_a_model_that_got_worse(compared):
     text = compared(before, after)
     assert re.search(r"M \(darts.*worse in june", text)
     assert re.search(r"default: .*100\.0%.*2026-03-01.*m-1", text)
-    assert "Change in share: -75.0 points" in text
+    assert "Change in share of games -75.0 percentage points" in text
     assert "llm_config.temperature, from 1 to 0.5" in text
     assert "different model" in text
-    assert "4 games of default and 0 games of june" in text
+    assert re.findall(r"(\w+): .*; (\d+) games left out", text) == [("default", "4")]
     assert "Bot (" not in text
 
 
@@ -38,7 +38,7 @@ def test_equal_results_do_not_prove_that_nothing_changed(compared):
     records = matchup_records("M", "Bot", "WW LL WL", seats=model())
     text = compared(records, records)
     assert "no evidence of change" in text
-    assert "+0.0 points (95% interval -63.2 to +63.2)" in text
+    assert "+0.0 percentage points (95% interval -63.2 to +63.2)" in text
     assert "does not mean unchanged" in text
 
 
@@ -47,7 +47,7 @@ def test_luck_is_taken_out_of_the_difference(compared):
     after = lucky_records("M", "Bot", [(0, 0.6), (1, 0.7)] * 6, seats=model())
     text = compared(before, after)
     assert "did better in june" in text
-    assert "With luck taken out: +20.0 points" in text
+    assert re.search(r"\+20\.0 percentage points .*, with luck taken out", text)
 
 
 def test_repeats_are_no_evidence(compared):

@@ -18,7 +18,7 @@ def test_files_read_back_with_each_game_once_and_in_order(tmp_path, played):
     assert SavedRun(reports).results() == results
     assert SavedRun(reports).games() == records
     written = {path.name for path in reports.iterdir()}
-    assert written == {"results.json", "games.jsonl", "viewer.html"}
+    assert written == {"results.json", "games.jsonl", "summary.md", "viewer.html"}
 
 
 def test_a_newer_format_is_refused_whatever_its_shape(tmp_path):

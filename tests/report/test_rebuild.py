@@ -35,10 +35,28 @@ def test_it_writes_what_the_run_wrote_and_keeps_its_gate_and_cases(project):
 
     (reports / "report.html").write_text(page.replace("Gate INCONCLUSIVE", "Stale", 1))
     (reports / "viewer.html").unlink()
+    (reports / "summary.md").unlink()
     for folder in (reports / "viewer", project.root / "evals"):
         shutil.rmtree(folder)
     project.cli("report")
     assert contents(reports) == before
+
+
+@pytest.mark.parametrize("evidence", [None, "positions"])
+def test_the_summary_is_rebuilt_byte_for_byte(project, evidence):
+    keys = {"positions": {"count": 50}, "rules": {}}
+    if evidence:
+        keys["gate"] = {"candidate": "Random", "baseline": "Simple", "evidence": evidence}
+    path = project.eval_file(SIMPLE, RANDOM, **keys)
+    if evidence:
+        path.write_text(path.read_text().replace("seeds:\n- 1\n", ""))
+    project.pytest("evals", expect=1 if evidence else 0)
+    summary = project.root / "reports/summary.md"
+    written = summary.read_bytes()
+    assert b"Points lost" in written and (b"worst moves" if evidence else b"Rating") in written
+    summary.write_text("Stale")
+    project.cli("report")
+    assert summary.read_bytes() == written
 
 
 def test_games_alone_give_the_same_leaderboard_and_say_what_is_unknown(project, reports):

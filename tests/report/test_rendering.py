@@ -31,8 +31,8 @@ class Page(HTMLParser):
 
 
 def html_of(records, gates=(), sweeps=(), **run):
-    results = summarise(records, run_summary(**run))
-    return leaderboard_html(results.model_copy(update={"gates": gates, "sweeps": sweeps}), records)
+    results = summarise(records, run_summary(**run), gates=gates)
+    return leaderboard_html(results.model_copy(update={"sweeps": sweeps}), records)
 
 
 def page(records, **run):
@@ -92,7 +92,8 @@ def test_a_gate_has_the_only_interval_for_its_games_and_explains_its_words():
     assert interval.search(page(records))
     text = page(records, gates=[GATE]).partition("Stability")[0]
     assert interval.findall(text) == ["1% to 92.2%"]
-    assert re.search("The margin is.*10 wins in 100.*A seed.*a pair is", text.partition("Darts")[0])
+    assert re.search("10 wins in 100.*The margin is the smallest drop", text.partition("Darts")[0])
+    assert re.search("A seed.*a pair is", text)
     assert "-Be bold.+Be <b>calm." in text
 
 
@@ -229,7 +230,8 @@ def test_raw_and_adjusted_scores_are_shown_from_the_leaders_side():
 
 def test_players_that_no_game_connects_are_ranked_apart():
     text = page(matchup_records("A", "B", "WW " * 9) + matchup_records("C", "D", "WL"))
-    assert re.search(r"Group 1.* B .*Group 2.* C .*cannot be compared between groups", text)
+    assert re.search(r"Group W-L-D.* 1 18-0-0.* 1 0-18-0.* 2 1-1-0.* 2 1-1-0", text)
+    assert "cannot be compared between groups" in text
     assert "ranks first" not in text
 
 

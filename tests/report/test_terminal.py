@@ -3,8 +3,8 @@ import re
 import pytest
 from rich.cells import cell_len
 
+from gin_eval.report.markdown import summary_markdown
 from gin_eval.report.summarise import summarise
-from gin_eval.report.summary import write_summary
 from gin_eval.report.terminal import leaderboard_text
 from gin_eval.results.run_summary import LeftOut
 from tests.builders import lucky_records, matchup_records, run_summary
@@ -85,10 +85,9 @@ def test_names_and_messages_stay_text(name, expected, verbosity):
     assert text.count(expected) >= 5 and text.isprintable()
 
 
-def test_a_name_adds_no_cell_link_or_mention_to_the_summary(tmp_path):
+def test_a_name_adds_no_cell_link_or_mention_to_the_summary():
     records = matchup_records("a|[b](c) @d <e> www.f.example", "B", LOPSIDED)
-    write_summary(tmp_path, summarise(records, run_summary()), [])
-    text = (tmp_path / "summary.md").read_text()
+    text = summary_markdown(summarise(records, run_summary()))
     assert {line.count("|") for line in text.splitlines()} == {0, 6}
     assert not re.search(r"[\[@<]|www\.", text)
 

@@ -74,12 +74,31 @@ def test_no_spread_is_no_evidence_of_certainty(seeds):
 
 def test_all_or_nothing_seeds_count_once_each():
     assert share_interval([Tally(50, 50), Tally(0, 50)] * 5) == pytest.approx(wilson(0.5, 10))
-    assert share_interval([Tally(0, 50)] * 10) == pytest.approx(wilson(0, 10))
+
+
+def allowance(seeds):
+    """Korn and Graubard's, for estimating the spread from few seeds."""
+    return (stats.norm.ppf(0.975) / stats.t.ppf(0.975, seeds - 1)) ** 2
+
+
+def test_a_record_with_no_spread_counts_its_opportunities():
+    assert share_interval([Tally(0, 50)] * 10) == pytest.approx(wilson(0, 500 * allowance(10)))
+
+
+@pytest.mark.parametrize(("seeds", "each"), [(20, 15), (5, 60), (100, 3)])
+def test_a_better_record_never_has_a_lower_bound(seeds, each):
+    tallies = [Tally(each, each)] * seeds
+    perfect = share_interval(tallies)
+    assert perfect[0] > 0.97 and perfect[1] == 1
+    for slip in range(8):
+        tallies[slip % seeds] = Tally(tallies[slip % seeds].total - 1, each)
+        low, high = share_interval(tallies)
+        assert low < perfect[0] and high < 1
 
 
 def test_a_share_is_never_surer_than_independent_opportunities_make_it():
     seeds = [Tally(25, 50)] * 19 + [Tally(26, 50)]
-    assert share_interval(seeds) == pytest.approx(wilson(0.501, 1000))
+    assert share_interval(seeds) == pytest.approx(wilson(0.501, 1000 * allowance(20)))
 
 
 @pytest.mark.parametrize("truth", [0.05, 0.3, 0.5])

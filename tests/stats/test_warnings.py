@@ -4,7 +4,12 @@ import pytest
 
 from gin_eval.report.summarise import summarise
 from gin_eval.report.warnings import record_warnings
+from gin_eval.results.work import Work
 from tests.builders import game_record, run_summary
+
+
+def warnings_of(records):
+    return record_warnings(Work(records=records))
 
 
 def played(asked, *reported, seed=1, **fields):
@@ -30,7 +35,7 @@ def played(asked, *reported, seed=1, **fields):
     ],
 )
 def test_a_snapshot_or_a_prefix_is_the_same_model(asked, reported):
-    assert record_warnings([played(asked, reported)]) == []
+    assert warnings_of([played(asked, reported)]) == []
 
 
 @pytest.mark.parametrize(
@@ -45,13 +50,13 @@ def test_a_snapshot_or_a_prefix_is_the_same_model(asked, reported):
     ],
 )
 def test_another_model_than_the_one_asked_for(asked, reported):
-    [warning] = record_warnings([played(asked, reported)])
+    [warning] = warnings_of([played(asked, reported)])
     assert re.search(f"asked for {re.escape(asked)}.*reported {re.escape(reported)}", warning)
 
 
 def test_a_change_under_one_name_is_in_the_runs_warnings_once():
     records = [played("openai/A", "A", "openai/A"), played("openai/A", "A-0201", seed=2)]
-    assert record_warnings(records[:1]) == []
+    assert warnings_of(records[:1]) == []
     run = summarise(records, run_summary(warnings=["Earlier."])).run
     earlier, warning = run.warnings
     assert earlier == "Earlier."
@@ -63,8 +68,8 @@ def test_a_change_under_one_name_is_in_the_runs_warnings_once():
 def test_an_ensembles_members_are_no_change():
     members = [{"llm_config": {"model": name}} for name in ("openai/a", "openai/b")]
     settings = {"members": [*members, {"type": "bot"}]}
-    assert record_warnings([played(None, "a", "b", settings=settings)]) == []
-    [warning] = record_warnings([played(None, "a", "a-0201", "b", settings=settings)])
+    assert warnings_of([played(None, "a", "b", settings=settings)]) == []
+    [warning] = warnings_of([played(None, "a", "a-0201", "b", settings=settings)])
     assert "changed" in warning
 
 
@@ -72,8 +77,8 @@ def test_time_limits_are_warned_of_only_where_a_decision_was_lost():
     recovered = played("a", "a", failures={"timeout": 1})
     malformed = played("a", "a", seed=2, failures={"malformed": 3}, given_up=1)
     late = played("a", "a", seed=3, failures={"timeout": 4}, given_up=2)
-    assert record_warnings([recovered, malformed]) == []
-    [warning] = record_warnings([recovered, malformed, late])
+    assert warnings_of([recovered, malformed]) == []
+    [warning] = warnings_of([recovered, malformed, late])
     assert "1 of the 3 games of Model" in warning
     assert re.search("4 calls.*2 decisions", warning)
 
@@ -81,6 +86,6 @@ def test_time_limits_are_warned_of_only_where_a_decision_was_lost():
 def test_a_record_that_names_no_reader_was_read_by_the_first():
     old, new = played("a", "a"), played("a", "a", seed=2, readers=[2])
     unread = played("a", "a", seed=3, readers=[])
-    assert record_warnings([old, unread]) == record_warnings([new, unread]) == []
-    [warning] = record_warnings([old, new])
+    assert warnings_of([old, unread]) == warnings_of([new, unread]) == []
+    [warning] = warnings_of([old, new])
     assert "versions 1 and 2" in warning

@@ -57,7 +57,9 @@ def write_chats(
 ) -> ExportCounts:
     """Write train.jsonl and validation.jsonl, which gets about `share` of the seeds."""
     games = _selected(games, wanted)
-    fake = any(game.seats[seat].fake for game in games for seat in wanted.seats(game))
+    fake = False
+    for game in games:
+        fake |= any(game.seats[seat].fake for seat in wanted.seats(game))
     written = ExportCounts(_split({game.seed for game in games}, share), Counter(), Counter(), fake)
     held_out = set(written.seeds[VALIDATION])
     with ExitStack() as stack:
@@ -128,7 +130,8 @@ def _examples(
             before = dict(notes)
             for attempt in line["attempts"]:
                 notes[seat, attempt.get("player")] = attempt.get("memory", {}).get("note", "")
-            if reason := wanted.why_not(line):
+            reason = wanted.why_not(line)
+            if reason:
                 left_out[reason] += 1
                 continue
             id, name = _chooser(line, record.seats[seat])

@@ -5,7 +5,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -34,10 +34,13 @@ def write_tables(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[
     written = _write_games(run, games, out) if games else {}
     # A folder with games.jsonl alone does not say which run they are of.
     name = run.results().run.name if (run.folder / RESULTS_FILE).exists() else None
-    if rows := [{"run": name} | _player_row(game, seat) for game in games for seat in (0, 1)]:
-        written[out / "players.csv"] = _write(out / "players.csv", _columns(rows), rows)
-    if rows := [{"run": name} | row for row in _answer_rows(run.answers())]:
-        written[out / "positions.csv"] = _write(out / "positions.csv", _columns(rows), rows)
+    players = []
+    for game in games:
+        players += [{"run": name} | _player_row(game, seat) for seat in (0, 1)]
+    answers = [{"run": name} | row for row in _answer_rows(run.answers())]
+    for path, rows in ((out / "players.csv", players), (out / "positions.csv", answers)):
+        if rows:
+            written[path] = _write(path, _columns(rows), rows)
     return dict(sorted(written.items()))
 
 
@@ -50,8 +53,8 @@ def _write_games(run: SavedRun, games: Sequence[GameRecord], out: Path) -> dict[
                 tables.setdefault(name, []).extend(_item_rows(game, items))
     # Moves are too many to hold, so their columns come from one log of each game.
     samples = {game.game: game for game in games}.values()
-    columns = _columns(row for game in samples for row in _move_rows(run, game))
-    moves = (row for game in games for row in _move_rows(run, game))
+    columns = _columns(_all_moves(run, samples))
+    moves = _all_moves(run, games)
     written = {out / "moves.csv": _write(out / "moves.csv", columns, moves)}
     for name, rows in tables.items():
         written[out / f"{name}.csv"] = _write(out / f"{name}.csv", _columns(rows), rows)
@@ -209,8 +212,13 @@ def _joined(row: Cells, own: Cells) -> Cells:
     return row | {f"own_{key}" if key in row else key: value for key, value in own.items()}
 
 
+def _all_moves(run: SavedRun, games: Iterable[GameRecord]) -> Iterator[Cells]:
+    for game in games:
+        yield from _move_rows(run, game)
+
+
 def _columns(rows: Iterable[Cells]) -> list[str]:
-    return list(dict.fromkeys(key for row in rows for key in row))
+    return list(dict.fromkeys(chain.from_iterable(rows)))
 
 
 def _write(path: Path, columns: list[str], rows: Iterable[Cells]) -> int:

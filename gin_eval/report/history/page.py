@@ -66,7 +66,9 @@ def summary_lines(history: History) -> list[str]:
 
 
 def headline(history: History) -> str:
-    points = [point for model in history.models for point in model.points]
+    points = []
+    for model in history.models:
+        points += model.points
     later = len(points) - len(history.models)
     tested = sum(bool(point.changes) for point in points)
     if not points:
@@ -76,7 +78,8 @@ def headline(history: History) -> str:
     if not tested:
         return "No two versions of a model have an opponent or positions by which to compare them."
     among = f"{counted(tested, 'version')} compared with the one before"
-    if worse := sum(point.flagged for point in points):
+    worse = sum(point.flagged for point in points)
+    if worse:
         return f"Of {among}, {worse:,} {'is' if worse == 1 else 'are'} worse by more than chance."
     return f"Of {among}, none is shown to be worse."
 

@@ -165,12 +165,15 @@ def publish(saved: SavedRun, history: History, folder: Path, root: Path) -> int:
 def _build(saved: SavedRun, history: History, site: Path, root: Path) -> None:
     games, answers = saved.games(), saved.answers(with_references=True)
     results = results_again(saved, games, answers)
-    settings = [point.settings for model in history.models for point in model.points]
+    names: list[str] = []
+    settings = []
+    for model in history.models:
+        settings += [point.settings for point in model.points]
     settings += {(a.player, a.game): a.settings for a in answers}.values()
     for game in games:
         settings += [seat.settings for seat in game.seats]
         settings += [seat.judge.settings for seat in game.seats if seat.judge]
-    names = [name for game in games for name in game.players]
+        names += game.players
     cleaner = Cleaner(root, results.run.host, settings, names)
 
     # These reasons are errors as providers and agents raised them, which could hold anything.

@@ -44,7 +44,8 @@ def write_viewer(
             games[record.game] = record.conditions.set_up(record.game)
             boards[board] = _describe(record, games[record.game])
         listing = _listing(record, board)
-        if log := _packed_log(reports, record):
+        log = _packed_log(reports, record)
+        if log:
             listing |= {"script": _write_script(reports, record, log), "mistakes": _mistakes(log)}
         listings.append(listing)
     _link_mirrors(listings)

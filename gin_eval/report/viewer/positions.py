@@ -29,7 +29,9 @@ def write_set(result: PositionsResult, answers: Sequence[Answer], write: Write) 
     key = set_key(result)
     rows = [*result.rows, *result.references]
     players = _by_player(result, answers)
-    asked = {a.index: a for own in players[: len(result.rows)] for a in own.values()}
+    asked = {}
+    for own in players[: len(result.rows)]:
+        asked |= {answer.index: answer for answer in own.values()}
     blocks = defaultdict(list)
     for index in sorted(asked):
         blocks[index // POSITIONS_IN_SCRIPT].append(asked[index])
@@ -101,7 +103,8 @@ def _listed(
     name = position.position
     answers: list[dict[str, Any] | None] = []
     for own, passed in zip(players, skills, strict=True):
-        if answer := own.get(name):
+        answer = own.get(name)
+        if answer:
             answers.append({"words": answer.words, "loss": answer.loss, "skills": passed[name]})
         else:
             answers.append(None)
@@ -126,7 +129,8 @@ def _block(
         name = position.position
         answers: list[dict[str, Any] | None] = []
         for own, prompts in zip(players, systems, strict=True):
-            if answer := own.get(name):
+            answer = own.get(name)
+            if answer:
                 sent = [places.setdefault(prompt, len(places)) for prompt in prompts[name]]
                 answers.append(_fields(answer, _OF_ANSWER) | {"systems": sent})
             else:
