@@ -19,8 +19,6 @@ from gin_eval.results.models import Leaderboard, Results, Row
 from gin_eval.stats import claims
 
 MATCHUPS_SHOWN = 15
-WIDEST_INTERVAL = 800
-"""In rating points. A wider one allows anything from losing ten games to one to winning them."""
 _SECTIONS = ("matchups", "calls", "grades", "metrics", "games")
 
 
@@ -44,7 +42,7 @@ def games_board(result: Leaderboard, results: Results) -> Board:
         warnings=result.warnings,
         recorded=wording.recording_dates(result),
         link=links.VIEWER,
-        details=[*_matchups(result), *_grades(result), *_styles_and_failures(result)],
+        details=[*_matchups(result), _elo(result), *_grades(result), *_styles_and_failures(result)],
         sections=_SECTIONS,
         result=result,
     )
@@ -65,7 +63,7 @@ def _score(row: Row, result: Leaderboard) -> Score:
     interval = f"{low:.0f} to {high:.0f}"
     if row.name == result.anchor:
         interval = "anchor"
-    elif high - low > WIDEST_INTERVAL:
+    elif high - low > claims.WIDEST_INTERVAL:
         interval = "too few games"
         # A player that wins or loses nearly all has no bound on one side, however long it plays.
         if row.games >= claims.FEW_GAMES and 10 * row.losses <= row.wins:
@@ -91,7 +89,7 @@ def _columns(result: Leaderboard) -> list[Column]:
         columns.insert(0, Column("Group", groups, in_brief=True, smallest_first=True))
     failures = [links.player_link(row.name, "failures") for row in rows]
     columns += usage_columns(rows, failures)
-    if any(row.calls for row in rows):
+    if any(row.cost_per_game_usd for row in rows):
         costs = [Cell(dollars(row.cost_per_game_usd), row.cost_per_game_usd) for row in rows]
         columns.append(Column("Cost a game", costs, smallest_first=True))
     points = [Cell(f"{row.points_per_game:,.1f}", row.points_per_game) for row in rows]
@@ -159,6 +157,11 @@ def _matchups(result: Leaderboard) -> list[TextTable | str]:
     if len(shown) > 1:
         found.append(wording.chi_square(result))
     return [*found, wording.order_stability(result)]
+
+
+def _elo(result: Leaderboard) -> str:
+    ratings = ", ".join(f"{wording.name(row)} {wording.elo(row.elo)}" for row in result.rows)
+    return f"Elo: {ratings}. {wording.ELO_NOTE}"
 
 
 def _grades(result: Leaderboard) -> list[TextTable]:

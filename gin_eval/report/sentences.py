@@ -61,6 +61,8 @@ def order_in_games(finding: Finding, labels: Labels, resolution: float | None) -
             return f"{leader} is better than {other}, and is rated about {gap:,.0f} points higher."
         if finding.status == "close":
             return f"{leader} and {other} are close: within {resolution:g} points."
+        if 2 * half_width > claims.WIDEST_INTERVAL:
+            return f"{too_early}: too few games link them."
         return (
             f"{too_early}: their ratings are about {gap:,.0f} points apart, give or take "
             f"{half_width:,.0f}."
@@ -85,10 +87,11 @@ def order_in_games(finding: Finding, labels: Labels, resolution: float | None) -
 
 
 def order_in_positions(pair: PlayerPair, labels: Labels) -> str:
-    """From the side of whoever lost less on the positions that both answered."""
+    """From the side of whoever is better, or else lost less on the positions of both."""
     ahead, behind = (labels[player] for player in pair.players)
     interval = pair.interval
-    if pair.difference > 0:
+    second_is_ahead = pair.better == pair.players[1] if pair.better else pair.difference > 0
+    if second_is_ahead:
         ahead, behind = behind, ahead
     elif interval:
         interval = (0.0 - interval[1], 0.0 - interval[0])

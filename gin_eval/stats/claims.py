@@ -11,6 +11,8 @@ from gin_eval.results.positions import PositionsRow
 
 FEW_GAMES = 10
 """With fewer, a rating is little more than a guess."""
+WIDEST_INTERVAL = 800
+"""In rating points. A wider one allows anything from losing ten games to one to winning them."""
 
 
 class Lead(NamedTuple):

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from gin_eval.cassettes.store import CassetteStore
-from gin_eval.report.history import recordings
-from gin_eval.report.history.page import revision_lines
-from gin_eval.report.history.timeline import Value, judge_changes, points_of
-from gin_eval.results.saved_run import SavedRun
+from gin_eval.jobs import stored
+from gin_eval.report.history.timeline import judge_changes, points_of
+from gin_eval.results.work import Work
+from gin_eval.stats.measures import Estimate
 from tests.builders import matchup_records
 from tests.project import SIMPLE, edit_cassette, model
 
@@ -52,9 +51,11 @@ def test_a_run_says_how_it_compares_with_the_revision_before(revised):
 
 def test_compare_takes_revisions(revised):
     text = revised.cli("compare", "v9", "default@bad").text
-    assert re.search(r"v9: share .*default@bad: share 0\.0%.*revision, from .v9. to .bad.", text)
+    assert re.search(
+        r"v9: share .*default@bad: share of games 0\.0%.*revision, from .v9. to .bad.", text
+    )
     assert "Random (" not in text
-    assert "+0.0 points" in revised.cli("compare", "v9", "default").text
+    assert "+0.0 percentage points" in revised.cli("compare", "v9", "default").text
     assert "such a revision" in revised.cli("compare", "v9", "v8", expect=1).text
     assert "both" in revised.cli("compare", "v9", "default@v9", expect=1).text
 
@@ -68,7 +69,10 @@ def test_one_revision_has_the_leaderboards_rating_and_costs_a_run_nothing(
     rules = {"max_hands": 1, "max_turns": 2}
     keys = {"prompts": {"turn": "turn.txt"}, "positions": {"count": 2}, "rules": rules}
     project.eval_file(player, SIMPLE, **keys)
-    project.pytest("evals")
+    with monkeypatch.context() as patch:
+        patch.setattr(stored, "read_identity", lambda path: pytest.fail(f"opened {path}"))
+        project.pytest("evals")
+    assert project.results()["run"]["revisions"] == []
     shutil.rmtree(project.root / "evals")
     _, history = history_of(project)
     (found,) = history["models"]
@@ -76,13 +80,7 @@ def test_one_revision_has_the_leaderboards_rating_and_costs_a_run_nothing(
     rating, row = found["points"][0]["rating"], project.rows()["Model"]
     assert rating == {"value": row["anchored_rating"], "interval": row["anchored_interval"]}
 
-    saved = SavedRun(project.root / "reports")
-    with monkeypatch.context() as patch:
-        patch.setattr(recordings, "read_identity", lambda path: pytest.fail(f"opened {path}"))
-        store = CassetteStore(project.root / "cassettes", "default")
-        assert revision_lines(store, saved.games(), saved.answers(), saved.folder) == []
-
-    shutil.rmtree(saved.folder)
+    shutil.rmtree(project.root / "reports")
     assert "3 recordings under templates that are no longer kept" in history_of(project)[0]
 
 
@@ -118,13 +116,15 @@ def versions(*outcomes, rival=None):
     for run, results in enumerate(outcomes):
         seats = {"M": {"type": "llm"}, **(rival or {})}
         games = matchup_records("M", "Rival", results, seats=seats, played_at="2026-01-01")
-        found += [v for v in recordings.Stored(str(run), games).versions() if v.key.id == "M"]
+        found += [
+            v for v in stored.Stored(str(run), Work(records=games)).versions() if v.key.id == "M"
+        ]
     return found
 
 
 def flags(found, ratings=None):
-    points = points_of(found, ratings or {})
-    judge_changes(points)
+    points, compared = points_of(found, ratings or {})
+    judge_changes(compared)
     return [point.flagged for point in points]
 
 
@@ -139,7 +139,7 @@ def test_a_model_in_another_run_is_no_fixed_opponent():
     assert flags(found) == [False, False]
     for low, flagged in [(1400, True), (1600, False)]:
         ratings = {
-            version.key: Value(value=rating, interval=(rating - 100, rating + 100))
+            version.key: Estimate(rating, (rating - 100, rating + 100))
             for version, rating in zip(found, (1700, low), strict=True)
         }
         assert flags(found, ratings) == [False, flagged]

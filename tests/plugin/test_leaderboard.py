@@ -6,7 +6,7 @@ from zlib import crc32
 import pytest
 
 from gin_eval.fake_provider import Answer
-from gin_eval.stats.allocation import Knowledge
+from gin_eval.stats.allocation import Allocation
 from tests.project import PATIENT, RANDOM, SIMPLE, model
 
 SHORT = {"max_hands": 1, "max_turns": 2}
@@ -75,7 +75,7 @@ def test_a_spent_budget_keeps_what_counted(project, fake):
 
 
 def test_games_against_bots_are_preferred_where_they_tell_as_much():
-    known = Knowledge(["A", "B", "C"], [], 50)
+    known = Allocation(["A", "B", "C"], [], 50)
     for dear in [("A", "B"), ("B", "C"), ("A", "C")]:
         costs = {("A", "B"): 1, ("B", "C"): 1, ("A", "C"): 1} | {dear: 2}
         assert set(known.next_matchups(costs, 8)) == costs.keys() - {dear}

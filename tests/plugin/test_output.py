@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from itertools import dropwhile
 from xml.etree import ElementTree
 
 import pytest
@@ -14,10 +15,10 @@ from gin_eval.fake_provider import Answer
 from tests.project import SIMPLE, model
 
 ROCK = {"type": "bot", "name": "Rock", "bot": "constant"}
-NOISY_ROCK = ROCK | {"options": {"move": "rock"}, "noise": 0.6}
 CYCLE = {"type": "bot", "name": "Cycle", "bot": "cycle"}
 EXPERT = {"type": "bot", "name": "Expert", "bot": "expert"}
 RANDOM = {"type": "bot", "name": "Random", "bot": "random"}
+WHOLE_HAND = {"max_hands": 1}
 DEAR = {"input_per_million": 1000, "output_per_million": 0}
 
 
@@ -124,26 +125,30 @@ def test_a_selection_is_replayed_as_it_was_selected(project):
 
 
 def test_a_warning_is_printed_once(project, fake):
-    rps(project, model(fake.url, price=None), ROCK)
+    rps(project, model(fake.url, price=None), model(fake.url, "Gone", frozen=True), ROCK)
     said = project.pytest("evals").text
-    assert said.count("does not cap it") == 1
+    assert said.count("Gone is frozen, but nothing") == 1
     assert "spent an unknown sum: 2 games played live" in said
 
 
 def test_a_failed_gate_comes_last_with_its_margin_and_what_to_do(project, fake):
-    fake.script = lambda request: Answer('{"move": "scissors"}')
-    gate = {"candidate": "@all|<b>", "baseline": "Rock", "margin": 0.3, "lookahead": 0}
-    rps(project, model(fake.url, "@all|<b>", "openai/m"), NOISY_ROCK, seeds=range(40), gate=gate)
+    fake.script = lambda request: Answer("no move")
+    gate = {"candidate": "@all|<b>", "baseline": "Simple", "margin": 0.3, "lookahead": 0}
+    candidate = model(fake.url, "@all|<b>", "openai/m", harness_config={"max_retries": 1})
+    project.eval_file(candidate, SIMPLE, rules=WHOLE_HAND, seeds=range(40), gate=gate)
     run = project.pytest("evals", "--junitxml=junit.xml", expect=1)
-    verdict, words = ours(run)[-2:]
-    assert verdict.startswith("Gate FAIL") and run.text.count("is worse than Rock") == 1
-    assert "margin is 0.3" in words and "Next: keep Rock" in words
+    verdict, *lines = dropwhile(lambda line: not line.startswith("Gate "), ours(run))
+    assert verdict.startswith("Gate FAIL") and run.text.count("is worse than Simple") == 1
+    assert all(line.startswith("  ") for line in lines)
+    assert re.search(
+        "margin is 30 points.* Next Read in the report", " ".join(" ".join(lines).split())
+    )
     numbers, text = junit(project), summary(project)
     assert float(numbers["score_low"]) <= float(numbers["score"]) <= float(numbers["score_high"])
     share = float(numbers["candidate_score"])
     assert share == pytest.approx(1 - float(numbers["baseline_score"])) and share < 0.5
-    assert f"| Share won | {share:.1%} | {1 - share:.1%} |" in text
-    assert "| Failed replies | 0.0% | n/a |" in text
+    assert re.search(rf"Games won:\*\* {float(numbers['score']):.1%}", text)
+    assert "| Failed replies | 100.0% | n/a |" in text
     assert not re.search(r"@all|<b>|\]\(", text)
     # The leaderboard would give these games a second interval.
     assert "Matchup" not in project.pytest("evals", "-v", expect=1).text
@@ -169,7 +174,7 @@ def test_the_summary_sets_a_candidate_beside_its_earlier_run(project, fake):
 
 
 def test_a_gate_on_games_has_its_earlier_run_beside_it(project, fake):
-    files = {"opponents": [SIMPLE], "rules": {"max_hands": 1, "max_turns": 4}}
+    files = {"opponents": [SIMPLE], "rules": WHOLE_HAND}
     project.eval_file(model(fake.url), **files)
     project.pytest("evals", "--gin-run=before")
     before = project.results("reports/before")["leaderboards"][0]["rows"]
@@ -184,7 +189,7 @@ def test_a_gate_on_games_has_its_earlier_run_beside_it(project, fake):
 
 def test_a_graded_gate_on_games_lists_the_worst_moves(project):
     gate = {"candidate": "Random", "baseline": "Simple"}
-    project.eval_file(RANDOM, SIMPLE, gate=gate)
+    project.eval_file(RANDOM, SIMPLE, rules=WHOLE_HAND, gate=gate)
     project.pytest("evals", "--gin-grade", expect=1)
     worst = project.rows()["Random"]["grades"]["worst"][0]
     assert f"`viewer.html#game={worst['id']}&move={worst['move']}`" in summary(project)

@@ -178,8 +178,11 @@ def test_a_losing_record_is_not_first_when_only_its_cases_were_selected():
 def test_a_gate_in_error_settles_nothing(project):
     with FakeProvider(script=lambda request: Answer("No move.")) as fake:
         gate = {"candidate": "New", "baseline": "Old"}
-        players = [SIMPLE | {"name": "New"}, model(fake.url, "Old")]
-        project.eval_file(*players, seeds=list(range(1, 13)), rules={}, gate=gate)
+        players = [
+            SIMPLE | {"name": "New"},
+            model(fake.url, "Old", harness_config={"max_retries": 1}),
+        ]
+        project.eval_file(*players, seeds=range(8), rules={"max_hands": 1}, gate=gate)
         printed = project.pytest("evals", "-v", expect=1).text
     results = project.results()
     (matchup,) = results["leaderboards"][0]["matchups"]

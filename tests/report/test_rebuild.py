@@ -26,7 +26,7 @@ def contents(folder):
 
 def test_it_writes_what_the_run_wrote_and_keeps_its_gate_and_cases(project):
     gate = {"candidate": "Patient", "baseline": "Simple"}
-    project.eval_file(PATIENT, SIMPLE, seeds=(1, 2), gate=gate)
+    project.eval_file(PATIENT, SIMPLE, seeds=(1, 2), rules={"max_hands": 1}, gate=gate)
     project.pytest("evals", expect=1)
     reports = project.root / "reports"
     before = contents(reports)
@@ -63,7 +63,9 @@ def test_games_alone_give_the_same_leaderboard_and_say_what_is_unknown(project, 
     (project.root / "sent").mkdir()
     shutil.copy(reports / "games.jsonl", project.root / "sent")
     assert "from games.jsonl alone" in project.cli("report", "--reports", "sent").text
-    assert project.results("sent")["leaderboards"] == project.results()["leaderboards"]
+    (board,) = project.results()["leaderboards"]
+    # Only the eval file says whether it would accept an adaptive schedule.
+    assert project.results("sent")["leaderboards"] == [board | {"may_adapt": False}]
     assert "from games.jsonl alone" in (project.root / "sent/report.html").read_text()
 
 

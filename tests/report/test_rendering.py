@@ -230,7 +230,7 @@ def test_raw_and_adjusted_scores_are_shown_from_the_leaders_side():
 
 def test_players_that_no_game_connects_are_ranked_apart():
     text = page(matchup_records("A", "B", "WW " * 9) + matchup_records("C", "D", "WL"))
-    assert re.search(r"Group W-L-D.* 1 18-0-0.* 1 0-18-0.* 2 1-1-0.* 2 1-1-0", text)
+    assert re.search(r"Group ?W-L-D.*1 18-0-0.*1 0-18-0.*2 1-1-0.*2 1-1-0", text)
     assert "cannot be compared between groups" in text
     assert "ranks first" not in text
 

@@ -35,7 +35,8 @@ def test_the_short_table_has_the_anchored_rating_alone():
 
 def test_v_adds_the_matchups_the_metrics_and_the_failures():
     text = words(matchup_records("Zed", "Ann", LOPSIDED, seats={"Zed": MODEL}), 1)
-    assert "86.2% 77.0-92.1%" in text and "empty 160" in text
+    assert re.findall(r"86\.2% [\d.]+-[\d.]+%", text) == ["86.2% 79.0-93.5%"]
+    assert "empty 160" in text and re.search(r"Elo: Zed \d+, Ann \d+", text)
     assert re.search(r"Bulls.* 240.*Zed vs Ann.* 69-11-0", text)
 
 
