@@ -1,9 +1,11 @@
+import json
 import re
 
 import pytest
 
 from gin_eval.report.summarise import summarise
 from gin_eval.report.warnings import record_warnings
+from gin_eval.results.saved_run import SavedRun
 from gin_eval.results.work import Work
 from tests.builders import game_record, run_summary
 
@@ -83,8 +85,13 @@ def test_time_limits_are_warned_of_only_where_a_decision_was_lost():
     assert re.search("4 calls.*2 decisions", warning)
 
 
-def test_a_record_that_names_no_reader_was_read_by_the_first():
-    old, new = played("a", "a"), played("a", "a", seed=2, readers=[2])
+def test_a_record_that_names_no_reader_was_read_by_the_first(tmp_path):
+    stored = played("a", "a").model_dump(mode="json")
+    for seat in stored["seats"]:
+        del seat["readers"]
+    (tmp_path / "games.jsonl").write_text(json.dumps(stored) + "\n")
+    (old,) = SavedRun(tmp_path).games()
+    new = played("a", "a", seed=2, readers=[2])
     unread = played("a", "a", seed=3, readers=[])
     assert warnings_of([old, unread]) == warnings_of([new, unread]) == []
     [warning] = warnings_of([old, new])
