@@ -29,7 +29,7 @@ def write_set(result: PositionsResult, answers: Sequence[Answer], write: Write) 
     key = set_key(result)
     rows = [*result.rows, *result.references]
     players = _by_player(result, answers)
-    asked = {}
+    asked: dict[int, Answer] = {}
     for own in players[: len(result.rows)]:
         asked |= {answer.index: answer for answer in own.values()}
     blocks = defaultdict(list)
