@@ -55,13 +55,13 @@ def pair_scores(rival, pairs=PAIRS):
     return raw, adjusted
 
 
-def population(rival):
+def population(rival, pairs=PAIRS):
     """A pool to draw from with replacement, whose raw and adjusted scores have one true mean.
 
     Between equals each pair is as likely reversed. Otherwise the truth is the pool's raw mean, and
     adjusted scores move by the pool's mean luck, which is zero only in the long run.
     """
-    raw, adjusted = pair_scores(rival)
+    raw, adjusted = pair_scores(rival, pairs)
     if rival is TWIN:
         return np.append(raw, 1 - raw), np.append(adjusted, 1 - adjusted)
     return raw, adjusted - adjusted.mean() + raw.mean()

@@ -14,7 +14,7 @@ from scipy.special import expit, ndtr, ndtri
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.records import GameRecord, SeatRecord, Versions
-from gin_eval.stats.intervals import mean_interval
+from gin_eval.stats.intervals import mean_interval, share_interval
 from gin_eval.stats.matchups import POWER, games_by_matchup, head_to_head, still_needed
 from gin_eval.stats.ratings import POINTS_PER_LOG_ODDS, SeedTable, rate
 from gin_eval.stats.significance import RawAndAdjusted, estimate_share
@@ -25,6 +25,7 @@ Pools = tuple[np.ndarray, np.ndarray]
 RIVALS = [TWIN, PATIENT, WORSE, WEAK, HOPELESS]
 SIZES = (25, 100)
 SAMPLES = 4000
+SHARES, OPPORTUNITIES = (0.5, 0.9, 0.99), 30
 LEADERBOARDS = 400
 LADDERS = {"equal": (1500, 1500, 1500, 1500), "graded": (1700, 1600, 1550, 1150)}
 # Shares of the variance of a simulated game: its deal, each player's form on the seed, the rest.
@@ -99,6 +100,32 @@ def check_more_pairs() -> bool:
     return met
 
 
+def share_coverage(truth: float, seeds: int, correlation: float, rng: np.random.Generator) -> float:
+    """Each seed has a true share of its own, which makes its opportunities correlate."""
+    own = np.full((SAMPLES, seeds), truth)
+    if correlation:
+        weight = 1 / correlation - 1
+        own = rng.beta(truth * weight, (1 - truth) * weight, own.shape)
+    covered = 0
+    for totals in rng.binomial(OPPORTUNITIES, own).tolist():
+        low, high = share_interval([Tally(total, OPPORTUNITIES) for total in totals])
+        covered += low <= truth <= high
+    return covered / SAMPLES
+
+
+def check_shares() -> bool:
+    print(f"\nA metric's share, with {OPPORTUNITIES} opportunities a seed")
+    print("Correlation  seeds" + "".join(f"{truth:8}" for truth in SHARES))
+    rng, passed = np.random.default_rng(1), True
+    for correlation, seeds in product((0, 0.05, 0.3), (5, 25)):
+        covered = [share_coverage(truth, seeds, correlation, rng) for truth in SHARES]
+        met = min(covered) >= 0.93
+        passed &= met
+        cells = "".join(f"{each:8.1%}" for each in covered)
+        print(f"{correlation:<11}{seeds:7}{cells}{'' if met else '  MISSED'}")
+    return passed
+
+
 def margin(trials: int) -> float:
     """Two standard errors of a simulated rate of 5%."""
     return 2 * (0.05 * 0.95 / trials) ** 0.5
@@ -133,7 +160,7 @@ def round_robin(ratings: tuple[int, ...], seeds: int, rng: np.random.Generator) 
 def leaderboard_outcome(truth: tuple[int, ...], records: list[GameRecord]) -> list[float]:
     """The share of ratings covered, and whether any claim, and any rank, is false."""
     played = games_by_matchup(records)
-    matchups = head_to_head(played, set())
+    matchups = [matchup for matchup, _ in head_to_head(played, set())]
     rated = {int(name): each for name, each in rate(SeedTable(played), matchups).items()}
     places = [(1 + sum(r > own for r in truth), sum(r >= own for r in truth)) for own in truth]
     return [
@@ -168,4 +195,5 @@ def check_leaderboards() -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(0 if all([check_matchups(), check_more_pairs(), check_leaderboards()]) else 1)
+    met = [check_matchups(), check_more_pairs(), check_shares(), check_leaderboards()]
+    sys.exit(0 if all(met) else 1)

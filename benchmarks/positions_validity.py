@@ -13,7 +13,7 @@ from support.knocking_players import KNOCKERS
 from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Tally
 from gin_eval.jobs.positions.sets import BLOCK_SIZE
-from gin_eval.stats.positions import by_source, estimate
+from gin_eval.stats.measures import by_cluster, weighted_mean
 
 FIRST_SEED = 9_700_001
 SCORED = 4000
@@ -120,15 +120,15 @@ class Blocks:
         self.blocks = []
         for start in range(0, len(asked), BLOCK_SIZE):
             part = zip(asked[start : start + BLOCK_SIZE], values[start:], strict=False)
-            self.blocks.append(by_source((p.source, float(value), p.weight) for p, value in part))
+            self.blocks.append(by_cluster((p.source, float(value), p.weight) for p, value in part))
         self.truth = np.average(values, weights=[position.weight for position in asked])
 
     def interval(self, count, rng):
-        """Without the least reach, which can only widen it."""
+        """Without the least half-width, which can only widen it."""
         sources: list[Tally] = []
         for index in rng.integers(len(self.blocks), size=count // BLOCK_SIZE):
             sources += self.blocks[index]
-        return estimate(sources, 0).interval
+        return weighted_mean(sources, 0).interval
 
 
 def check_coverage(asked, lost):
@@ -171,7 +171,7 @@ def check_weak_players(asked):
     step, apart = APART_WITHIN // BLOCK_SIZE, []
     for start in range(0, len(pool.blocks) - step + 1, step):
         sources = [source for block in pool.blocks[start : start + step] for source in block]
-        apart.append(estimate(sources, 0).interval[0] > 0)
+        apart.append(weighted_mean(sources, 0).interval[0] > 0)
     return verdict(
         f"`random` loses {pool.truth:.2f} more than `simple` with noise 0.6. "
         f"{sum(apart)} of {len(apart)} sets of {APART_WITHIN} positions tell them apart",

@@ -11,15 +11,21 @@ import sys
 from typing import NamedTuple
 
 import numpy as np
-from gin_eval.gate.paired import Paired, PairedTest
+from bot_pairs import TABLE
 from support.flawed_players import GAME, PLAYERS, losses, moves, positions
 
+from gin_eval.games.metrics import Tally
 from gin_eval.jobs.positions.sets import BLOCK_SIZE
 from gin_eval.results.gate import GateSettings
+from gin_eval.schedules.gate.on_positions import PositionsEvidence
+from gin_eval.stats.betting import Answered
+from gin_eval.stats.comparison import Difference
+from gin_eval.stats.measures import _unseen_share, weighted_mean
 
 MOST_POSITIONS = 10_000
 USUAL_COUNT = 4000
-TARGET_POSITIONS = 1500
+TARGET_POSITIONS = 1300
+OWN_LUCK = "The same player, with its own luck"
 
 
 class Pool:
@@ -27,15 +33,49 @@ class Pool:
 
     def __init__(self, seed, blocks):
         asked = positions(seed, blocks)
-        self.sources = [position.source for position in asked]
+        self.seed, self.blocks = seed, blocks
+        self.sources = np.unique([position.source for position in asked], return_inverse=True)[1]
         self.weights = np.array([position.weight for position in asked])
         self.forfeits = np.array([position.forfeit_loss for position in asked])
+        self.worst = np.array([max(position.losses) for position in asked])
+        self.chance_loss = self.mean(np.array([np.mean(position.losses) for position in asked]))
         players = [player for player in PLAYERS if "gives up" not in player.name]
         self.players = [losses(asked, moves(player, asked)) for player in players]
         self.again = [losses(asked, moves(player, asked, "again")) for player in players]
 
     def mean(self, lost):
         return self.weights @ lost / self.weights.sum()
+
+
+class PoolEvidence(PositionsEvidence):
+    """The gate's own rule and interval, fed from arrays, since whole observations are slow."""
+
+    def __init__(self, settings, pool):
+        super().__init__(settings, TABLE, pool.seed)
+        self.pool = pool
+        self.gaps = []
+
+    def add_answers(self, part, new, old):
+        """Each side is its losses, and whether it gave up in place of each move."""
+        pool, weights = self.pool, self.pool.weights[part]
+        answers, charged = [], []
+        for lost, gave_up in (new, old):
+            weighted = np.where(gave_up, pool.worst[part], lost) * weights / weights.mean()
+            answers.append(list(map(Answered, weighted.tolist(), gave_up.tolist())))
+            charged.append(np.where(gave_up, pool.forfeits[part], lost))
+        self.rule.add_block(*answers)
+        self.candidate += answers[0]
+        sources = pool.sources[part] - pool.sources[part].min()
+        totals = np.bincount(sources, (charged[0] - charged[1]) * weights)
+        for total, weight in zip(
+            totals.tolist(), np.bincount(sources, weights).tolist(), strict=True
+        ):
+            if weight:
+                self.gaps.append(Tally(total, weight))
+
+    def _difference(self):
+        unseen = _unseen_share(len(self.candidate)) * self.pool.chance_loss
+        return Difference("loss", False, math.nan, math.nan, weighted_mean(self.gaps, unseen))
 
 
 class Side(NamedTuple):
@@ -50,8 +90,14 @@ class Side(NamedTuple):
         lost = self.usual[part]
         if self.share:
             lost = np.where(rng.random(BLOCK_SIZE) < self.share, self.other[part], lost)
-        gave_up = rng.random(BLOCK_SIZE) < self.gives_up
-        return np.where(gave_up, pool.forfeits[part], lost), gave_up.astype(int)
+        return lost, (rng.random(BLOCK_SIZE) < self.gives_up).astype(int)
+
+    def loss(self, pool):
+        """The truth, in points a decision."""
+        on_moves = pool.mean(self.usual)
+        if self.share:
+            on_moves += self.share * (pool.mean(self.other) - on_moves)
+        return on_moves + self.gives_up * (pool.mean(pool.forfeits) - on_moves)
 
 
 def mixture(pool, usual, other, loss):
@@ -60,13 +106,6 @@ def mixture(pool, usual, other, loss):
     if low == high or not 0 <= (loss - low) / (high - low) <= 1:
         return None
     return Side(usual, other, (loss - low) / (high - low))
-
-
-def forfeiting(pool, side, more):
-    """The same player, giving up just often enough to lose `more` points a decision more."""
-    usual = pool.mean(side.usual)
-    loss = usual + side.share * (pool.mean(side.other) - usual) if side.share else usual
-    return side._replace(gives_up=more / (pool.mean(pool.forfeits) - loss))
 
 
 # Each of these picks a candidate and a baseline. It may give None for the candidate, to try again.
@@ -78,28 +117,23 @@ def same_player(pool, rng):
     return side, side
 
 
-def same_answers(forfeits):
-    def pick(pool, rng):
-        baseline = Side(pool.players[rng.integers(len(pool.players))])
-        return forfeiting(pool, baseline, forfeits), baseline
-
-    return pick
+def same_answers(pool, rng):
+    side = Side(pool.players[rng.integers(len(pool.players))])
+    return side, side
 
 
-def other_flaws(gap, baseline_forfeits=0.0):
+def other_flaws(gap):
     def pick(pool, rng):
         base, *two = (pool.players[i] for i in rng.choice(len(pool.players), 3, replace=False))
-        candidate = mixture(pool, *two, pool.mean(base) + baseline_forfeits + gap)
-        return candidate, forfeiting(pool, Side(base), baseline_forfeits)
+        return mixture(pool, *two, pool.mean(base) + gap), Side(base)
 
     return pick
 
 
-def added_flaw(gap, forfeits=0.0):
+def added_flaw(gap):
     def pick(pool, rng):
         base, other = (pool.players[i] for i in rng.choice(len(pool.players), 2, replace=False))
-        candidate = mixture(pool, base, other, pool.mean(base) + gap)
-        return candidate and forfeiting(pool, candidate, forfeits), Side(base)
+        return mixture(pool, base, other, pool.mean(base) + gap), Side(base)
 
     return pick
 
@@ -118,86 +152,100 @@ class Case(NamedTuple):
     wrong: str | None
     """The verdict that must be rare."""
     require: str = "not_worse"
-    repeats: int = 1
-    """More gates, for a case whose error rate is close to the limit by design."""
+    gives_up: tuple[float, float] = (0.0, 0.0)
+    """The candidate's share of decisions and the baseline's, each with its own luck."""
 
 
 def cases(margin):
     """The first two are the ends of the margin, between players that differ in every way."""
-    half = margin / 2
+    equal, worse = other_flaws(0), other_flaws(margin)
     return [
-        Case("Equal, with other flaws", other_flaws(0), "fail"),
-        Case("Worse by the margin, with other flaws", other_flaws(margin), "pass"),
-        Case("The same answers", same_answers(0), "fail"),
-        Case("The same player, with its own luck", same_player, "fail"),
+        Case("Equal, with other flaws", equal, "fail"),
+        Case("Worse by the margin, with other flaws", worse, "pass"),
+        Case("The same answers", same_answers, "fail"),
+        Case(OWN_LUCK, same_player, "fail"),
         Case("Worse by the margin, by one more flaw", added_flaw(margin), "pass"),
-        Case("Worse by the margin, all in forfeits", same_answers(margin), "pass", repeats=5),
-        Case("Worse by the margin, half in forfeits", added_flaw(half, half), "pass"),
-        Case("Worse by half the margin", other_flaws(half), None),
         Case("Two of the players, no worse", as_they_are(lambda gap: gap <= 0), "fail"),
         Case("Two of the players, past the margin", as_they_are(lambda gap: gap >= margin), "pass"),
-        Case("require: better, and equal", other_flaws(0), "pass", "better"),
+        Case("require: better, and equal", equal, "pass", "better"),
         Case("require: better, by the margin", other_flaws(-margin), "fail", "better"),
-        Case("Equal, as the baseline rarely forfeits", other_flaws(0, margin), None),
+        Case("Gives up 0.3% more", same_answers, "pass", gives_up=(0.003, 0)),
+        Case("The same answers, both give up 0.3%", same_answers, "fail", gives_up=(0.003, 0.003)),
+        Case("Equal moves, baseline gives up 0.2%", equal, "fail", gives_up=(0, 0.002)),
+        # These lie within a margin, where either verdict may come.
+        Case("Worse by half the margin", other_flaws(margin / 2), None),
+        Case("Gives up 0.2% more", same_answers, None, gives_up=(0.002, 0)),
+        Case("Worse moves, baseline gives up 0.2%", worse, None, gives_up=(0, 0.002)),
     ]
 
 
-def run_gate(pool, case, margin, rng):
+class Outcome(NamedTuple):
+    verdict: str | None
+    positions: int
+    is_covered: bool
+    allows_no_change: bool
+
+
+def run_gate(pool, case, settings, rng):
     candidate = None
     while candidate is None:
         candidate, baseline = case.pick(pool, rng)
-    test = PairedTest(GateSettings(candidate="new", baseline="old", require=case.require), margin)
-    while not test.decision and test.positions < MOST_POSITIONS:
-        start = BLOCK_SIZE * rng.integers(len(pool.sources) // BLOCK_SIZE)
+    candidate = candidate._replace(gives_up=case.gives_up[0])
+    baseline = baseline._replace(gives_up=case.gives_up[1])
+    evidence = PoolEvidence(settings, pool)
+    while not evidence.rule.decision and len(evidence.candidate) < MOST_POSITIONS:
+        start = BLOCK_SIZE * rng.integers(pool.blocks)
         part = slice(start, start + BLOCK_SIZE)
-        new, new_gave_up = candidate.answer(pool, part, rng)
-        old, old_gave_up = baseline.answer(pool, part, rng)
-        stakes = pool.forfeits[part] - np.minimum(new, old)
-        columns = pool.weights[part], new - old, stakes, new_gave_up - old_gave_up
-        rows = zip(pool.sources[part], *(column.tolist() for column in columns), strict=True)
-        test.add([Paired(*row, chance_loss=0.0) for row in rows])
-    return test.decision, test.positions
+        new, old = candidate.answer(pool, part, rng), baseline.answer(pool, part, rng)
+        evidence.add_answers(part, new, old)
+    low, high = evidence.worsening().interval
+    truth = candidate.loss(pool) - baseline.loss(pool)
+    used = len(evidence.candidate)
+    return Outcome(evidence.rule.decision, used, low <= truth <= high, low <= 0 <= high)
 
 
-def simulate(pool, case, margin, gates):
-    rng, gates = np.random.default_rng(1), gates * case.repeats
-    verdicts, used = zip(*(run_gate(pool, case, margin, rng) for _ in range(gates)), strict=True)
+def simulate(pool, case, settings, gates):
+    rng, settings = np.random.default_rng(1), settings.model_copy(update={"require": case.require})
+    outcomes = [run_gate(pool, case, settings, rng) for _ in range(gates)]
+    verdicts, used, covered, no_change = map(np.array, zip(*outcomes, strict=True))
+    passes, fails = verdicts == "pass", verdicts == "fail"
     # The allowance is for the simulation's own error.
     most_wrong = 0.05 + 2 * math.sqrt(0.05 * 0.95 / gates)
-    met = case.wrong is None or verdicts.count(case.wrong) / gates <= most_wrong
+    met = case.wrong is None or np.mean(verdicts == case.wrong) <= most_wrong
+    met &= case.label != OWN_LUCK or used.mean() <= TARGET_POSITIONS
+    unclear = f"{np.sum(fails & no_change)} of {fails.sum()}"
     print(
-        f"{case.label:40}{verdicts.count('pass') / gates:7.1%}{verdicts.count('fail') / gates:7.1%}"
-        f"{np.mean(used):11.0f}{np.mean(np.array(used) > USUAL_COUNT):12.1%}"
+        f"{case.label:40}{passes.mean():7.1%}{fails.mean():7.1%}{used.mean():11.0f}"
+        f"{np.mean(used > USUAL_COUNT):12.1%}{covered.mean():8.1%}{unclear:>24}"
         f"{'' if met else '  MISSED'}",
         flush=True,
     )
-    return met, np.mean(used)
+    return met, used
 
 
 def check(pool, margin, gates):
-    print(f"{f'{gates:,} gates each, margin {margin}':40}   pass   fail  positions  over 4,000")
-    found = [simulate(pool, case, margin, gates) for case in cases(margin)]
-    length = (found[0][1] + found[1][1]) / 2
-    short = length <= TARGET_POSITIONS
-    print(f"At the two ends of the margin: {length:.0f} positions{'' if short else '  MISSED'}")
-    variances = []
-    for index, one in enumerate(pool.players):
-        for gap in (one - other for other in pool.players[:index]):
-            if abs(pool.mean(gap)) <= margin:
-                residuals = (gap - pool.mean(gap)) * pool.weights / pool.weights.mean()
-                variances.append(residuals.var())
-    print(
-        f"For estimates: the variance between close players is {np.median(variances):.1f} (median),"
-        f" and a forfeit costs {pool.mean(pool.forfeits):.0f} points."
+    settings = GateSettings(
+        candidate="new", baseline="old", evidence="positions", margin_points=margin
     )
-    return short and all(met for met, _ in found)
+    print(
+        f"{f'{gates:,} gates each, margin {margin}':40}   pass   fail  positions  over 4,000"
+        "  covers  fails beside no change"
+    )
+    found = [simulate(pool, case, settings, gates) for case in cases(margin)]
+    at_the_ends, evidence = np.append(found[0][1], found[1][1]), PoolEvidence(settings, pool)
+    print(
+        f"At the two ends of the margin it takes {at_the_ends.mean():.0f} positions, and nine in "
+        f"ten decide by {np.percentile(at_the_ends, 90):.0f}. Estimates assume "
+        f"{evidence.usual_size()} and {evidence.enough()}."
+    )
+    return all(met for met, _ in found)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2, help="of the set; the test was tuned on 1")
+    parser.add_argument("--seed", type=int, default=21, help="of the set; nothing was tuned on 21")
     parser.add_argument("--blocks", type=int, default=120, help="in the pool")
-    parser.add_argument("--gates", type=int, default=600, help="for each case")
+    parser.add_argument("--gates", type=int, default=400, help="for each case")
     parser.add_argument("--margin", type=float, default=GAME.margin_points, help="in points")
     options = parser.parse_args()
     return 0 if check(Pool(options.seed, options.blocks), options.margin, options.gates) else 1

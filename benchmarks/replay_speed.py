@@ -84,7 +84,7 @@ def cpu_of_children():
 
 @cache
 def plans(folder):
-    return load_study({folder / "study.yaml": "study.yaml"}).plans()
+    return load_study({folder / "study.yaml": "study.yaml"}).jobs()
 
 
 def write_game(folder, real_call, exchange, index):

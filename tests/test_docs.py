@@ -26,6 +26,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 SHORT_RULES = {"gin_rummy": {"max_hands": 1, "max_turns": 2}, "rps": {"max_rounds": 2}}
+# A gate refuses rules under which it cannot fail, and an earlier run must have had the same ones.
+GATE_RULES = {"max_hands": 1}
+GATED_LATER = {"production.yaml"}
 NOT_RUN_HERE = {
     r"make |pip install /path": "CI is `make test`, and `make install-check` installs",
     r"examples/negotiation": "test_example_package.py",
@@ -117,7 +120,10 @@ class Reader:
 
     def shorten(self, path, seeds=(1, 2)):
         fields = yaml.safe_load(path.read_text())
-        fields |= {"seeds": list(seeds), "rules": SHORT_RULES[fields.get("game", "gin_rummy")]}
+        rules = SHORT_RULES[fields.get("game", "gin_rummy")]
+        if "gate" in fields or path.name in GATED_LATER:
+            rules = GATE_RULES
+        fields |= {"seeds": list(seeds), "rules": rules}
         if "positions" in fields:
             fields["positions"]["count"] = 4
         for setting, values in fields.get("sweep", {}).items():

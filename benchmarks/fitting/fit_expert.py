@@ -19,9 +19,9 @@ from pathlib import Path
 import numpy as np
 
 from gin_eval.games.gin_rummy import Rules, masks
-from gin_eval.games.gin_rummy.expert.foresight import Positions, describe
+from gin_eval.games.gin_rummy.expert.foresight import ViewBatch, describe
 from gin_eval.games.gin_rummy.expert.network import ENDINGS, ONE, Networks, net_points
-from gin_eval.games.gin_rummy.expert.reading import Knowledge, bits, read, surroundings
+from gin_eval.games.gin_rummy.expert.reading import CardKnowledge, bits, read, surroundings
 
 SOURCE = Path(__file__).parent / "fit_expert_c" / "practice.c"
 FIELD = ["simple", "patient", "noisy", "itself"]
@@ -114,7 +114,7 @@ def compiled():
 def practise(library, number, networks, gains):
     """Lessons (inputs, then targets), and a glimpse of the cards behind each."""
     lessons = np.empty((LESSONS_A_ROUND, FEATURES + len(ENDINGS)), np.float32)
-    glimpses = np.empty((LESSONS_A_ROUND, len(Knowledge._fields) + 4), np.int64)
+    glimpses = np.empty((LESSONS_A_ROUND, len(CardKnowledge._fields) + 4), np.int64)
     arrays = [*(network.packed() for network in networks), lessons, glimpses]
     pointers = [array.ctypes for array in arrays]
     made = library.practise(
@@ -126,8 +126,8 @@ def practise(library, number, networks, gains):
 def check_inputs(lessons, glimpses, networks):
     """The practice must describe positions as the expert does, but for the reader's rounding."""
     *known, deed, hand, offered, _ = glimpses.T
-    knowledge = Knowledge(*known)
-    positions = Positions(np.arange(len(deed)), deed, hand, offered)
+    knowledge = CardKnowledge(*known)
+    positions = ViewBatch(np.arange(len(deed)), deed, hand, offered)
     agreeing = describe(positions, knowledge, read(knowledge, networks)) == lessons[:, :FEATURES]
     if len(wrong := np.flatnonzero(agreeing.mean(axis=0) < 0.98)):
         raise SystemExit(f"features.h and features.py differ in features {wrong}.")
@@ -137,7 +137,7 @@ def reading_lessons(glimpses):
     *knowledge, _, _, _, held = glimpses.T
     loose = masks.arrange(held)[1]
     truths = bits(np.array([held ^ loose, loose, masks.completing(held)]))
-    return surroundings(Knowledge(*knowledge)), truths.reshape(3, -1).T.astype(np.float32)
+    return surroundings(CardKnowledge(*knowledge)), truths.reshape(3, -1).T.astype(np.float32)
 
 
 def main():

@@ -15,8 +15,8 @@ from scipy.special import expit
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games.gin_rummy import GinRummy, Rules, actions
-from gin_eval.games.gin_rummy.luck import Table, is_deal, value
-from gin_eval.games.gin_rummy.luck.features import Positions, describe
+from gin_eval.games.gin_rummy.luck import LuckTable, is_deal, value
+from gin_eval.games.gin_rummy.luck.features import FeatureBatch, describe
 from gin_eval.games.protocol import Step
 
 GAME = GinRummy(Rules())
@@ -52,7 +52,7 @@ def examples(seed):
     """Each position of a game: its cards, its standing, and how the hand and the game ended."""
     steps, outcome = play(seed)
     hands = outcome.details["hands"]
-    table = Table(hands)
+    table = LuckTable(hands)
     cards, standings = [], []
     for view, action in ((step.view, step.action) for step in table.follow(steps)):
         if is_deal(view):
@@ -157,7 +157,7 @@ def main():
     print(f"{options.games:,} games, {opening.sum():,} hands, {len(won):,} positions", flush=True)
 
     def inputs_of(rows):
-        seen = describe(Positions(*cards[:5, rows]), GAME.rules.knock_limit)
+        seen = describe(FeatureBatch(*cards[:5, rows]), GAME.rules.knock_limit)
         inputs = value.network_inputs(seen.features, standings[4:, rows])
         return inputs.astype(np.float32, order="C")
 
