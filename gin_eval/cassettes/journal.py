@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from threading import Lock
@@ -21,7 +20,8 @@ from gin_eval.cassettes.format import (
     write_in_pieces,
 )
 from gin_eval.common.errors import check_format
-from gin_eval.common.files import naming_the_file, write_atomically, writing_atomically
+from gin_eval.common.files import naming_the_file, write_atomically
+from gin_eval.migrations.journals import upgrade_journal
 
 
 def read_journal(path: Path) -> tuple[Recording, Iterator[Interaction]]:
@@ -131,12 +131,8 @@ class Journal:
             write_cassette(cassette, self.recording, [])
 
     def _upgrade(self) -> None:
-        """Version 2 has no place for a reader's stamp, but its calls are sound in version 3."""
         header = _line({"format_version": FORMAT_VERSION, "identity": self.recording.identity})
-        with writing_atomically(self._path, durable=True) as new, self._path.open("rb") as old:
-            old.readline()
-            new.write(header)
-            shutil.copyfileobj(old, new)
+        upgrade_journal(self._path, header)
         self._end = _length_of_whole_lines(self._path)
         self._version = FORMAT_VERSION
         self.recording = self.recording.model_copy(update={"format_version": FORMAT_VERSION})

@@ -51,7 +51,8 @@ class Playback:
             while waiting and waiting[0][1].is_inner:
                 inner_calls.append(waiting.popleft()[1])
             return self._next(request).model_copy(update={"inner_calls": inner_calls})
-        if request.inner_model and (found := self._inner_call_for(request)):
+        found = self._inner_call_for(request) if request.inner_model else None
+        if found:
             waiting.remove(found)
             return found[1]
         call = self._next(request)
@@ -121,7 +122,8 @@ def must_repeat(players: list[str]) -> str:
 
 
 def _diff(recorded: list[Message], asked: list[Message]) -> str:
-    old, new = ("\n".join(m["content"] for m in side).splitlines() for side in (recorded, asked))
+    old = "\n".join(message["content"] for message in recorded).splitlines()
+    new = "\n".join(message["content"] for message in asked).splitlines()
     lines = unified_diff(old, new, "recorded", "now", n=1, lineterm="")
     return "\n".join(islice(lines, _DIFF_LINES)) or (
         "Its last message is the same, so an earlier message, the schema or the hash differs."

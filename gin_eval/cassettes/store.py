@@ -1,7 +1,6 @@
 """Where one run's recordings are kept: `<run>/<game>/<a>-vs-<b>/seed<n>-<digest>.json.gz`."""
 
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -25,6 +24,7 @@ from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.files import private_folder
 from gin_eval.common.naming import digest, slug
 from gin_eval.migrations.identities import current_spelling, earlier_spelling
+from gin_eval.migrations.spellings import FolderSpellings
 from gin_eval.providers.endpoint import Endpoint
 
 DEFAULT_RUN = "default"
@@ -40,8 +40,8 @@ _PERSON_MARK = "@"
 class Stem(PurePosixPath):
     """A recording's path without its suffix, below a run's folder."""
 
-    earlier: PurePosixPath | None = None
-    """Where the first release kept it, given the same eval file."""
+    earlier: str | None = None
+    """The name that the first release gave it, given the same eval file."""
 
 
 def stem_of(identity: Identity, endpoints: Sequence[Endpoint] = ()) -> Stem:
@@ -54,7 +54,7 @@ def stem_of(identity: Identity, endpoints: Sequence[Endpoint] = ()) -> Stem:
     stem = Stem(slug(identity["game"]), matchup, name)
     deliveries = [endpoint.config.delivery() for endpoint in endpoints]
     if any(deliveries):
-        stem.earlier = stem_of(earlier_spelling(identity, deliveries))
+        stem.earlier = stem_of(earlier_spelling(identity, deliveries)).name
     return stem
 
 
@@ -68,7 +68,7 @@ def read_recording(path: Path) -> Recording:
 class CassetteStore:
     root: Path
     run: str
-    _listed: dict[PurePosixPath, dict[str, list[PurePosixPath]]] = field(
+    _spellings: dict[PurePosixPath, FolderSpellings] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
 
@@ -98,48 +98,15 @@ class CassetteStore:
 
     def stored(self, stem: PurePosixPath) -> PurePosixPath:
         """The stem that this recording has here, which differs if an earlier spelling names it."""
-        # One game may have been bought under several. The eval file's own spelling comes first.
-        named = [stem.earlier, stem] if isinstance(stem, Stem) and stem.earlier else [stem]
-        for each in named:
-            if os.path.lexists(self._file(each, CASSETTE_SUFFIX)):
-                return each
-        others = [other for other in self._same_seed(stem) if other not in named]
-        if len(named) == 1 and not others:
-            return stem
-        return self._among(stem, named, others)
-
-    def _among(
-        self, stem: PurePosixPath, named: list[PurePosixPath], others: list[PurePosixPath]
-    ) -> PurePosixPath:
-        unreadable = None
-        # Cassettes come again last, because another process may just have sealed a journal.
-        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):
-            for each in named + others:
-                file = self._file(each, suffix)
-                if not os.path.lexists(file):
-                    continue
-                try:
-                    if each in named or _respelt_stem(Path(file)) == stem:
-                        return each
-                except RecordingError:
-                    unreadable = each
-                except FileNotFoundError:
-                    continue
-        # A file that cannot be read may hold this game. Its error is better than paying twice.
-        return unreadable or stem
+        folder = stem.parent
+        if folder not in self._spellings:
+            self._spellings[folder] = _spellings_in(self.folder / folder)
+        name = self._spellings[folder].stored(stem.name, getattr(stem, "earlier", None))
+        return stem if name == stem.name else folder / name
 
     def _file(self, stem: PurePosixPath, suffix: str) -> str:
         """As text, because building a Path takes longer than asking the disk."""
         return f"{self.root}/{self.run}/{stem}{suffix}"
-
-    def _same_seed(self, stem: PurePosixPath) -> list[PurePosixPath]:
-        """Those of the same players and seed. Listed once, since no earlier spelling is added."""
-        if stem.parent not in self._listed:
-            by_seed = defaultdict(list)
-            for path in self._matching(f"{stem.parent}/*seed*"):
-                by_seed[path.name.rpartition("-")[0]].append(self._own_stem(path))
-            self._listed[stem.parent] = by_seed
-        return self._listed[stem.parent].get(stem.name.rpartition("-")[0], [])
 
     def runs(self) -> list[str]:
         return sorted(folder.name for folder in self.root.glob("[!.]*/"))
@@ -156,12 +123,10 @@ class CassetteStore:
 
     def stem(self, recording: Path) -> PurePosixPath:
         """The stem by which a plan asks for this recording."""
-        try:
-            return _respelt_stem(recording) or self._own_stem(recording)
-        except (RecordingError, OSError):  # Damage is reported by whoever reads the whole file.
-            return self._own_stem(recording)
-
-    def _own_stem(self, recording: Path) -> PurePosixPath:
+        with suppress(RecordingError, OSError):  # Whoever reads the whole file reports damage.
+            respelt = _respelt_stem(recording)
+            if respelt:
+                return respelt
         name = recording.relative_to(self.folder).as_posix()
         return PurePosixPath(name.removesuffix(CASSETTE_SUFFIX).removesuffix(JOURNAL_SUFFIX))
 
@@ -178,11 +143,13 @@ class CassetteStore:
                 read_identity(self.cassette(stem))
             except RecordingError as error:
                 return error
+        nearest = self._nearest(identity, stem)
+        others = [run for run in self.runs() if run != self.run]
         if self.journal(stem).exists():
             clue = f"The game is unfinished; its replies so far are in {self.journal(stem)}."
-        elif nearest := self._nearest(identity, stem):
+        elif nearest:
             clue = f"The nearest is {nearest[0]}: {'; '.join(nearest[1])}."
-        elif others := [run for run in self.runs() if run != self.run]:
+        elif others:
             clue = f"Other runs (--gin-run) in that folder: {', '.join(others)}."
         else:
             clue = f"{self.root} holds no recording of this game."
@@ -206,6 +173,25 @@ class CassetteStore:
 @lru_cache(maxsize=1024)
 def identity_in(cassette: Path) -> Identity:
     return read_recording(cassette).identity
+
+
+def _spellings_in(folder: Path) -> FolderSpellings:
+    cassettes, journals = set(), set()
+    for path in folder.glob("*seed*"):
+        if path.name.endswith(CASSETTE_SUFFIX):
+            cassettes.add(path.name.removesuffix(CASSETTE_SUFFIX))
+        elif path.suffix == JOURNAL_SUFFIX:
+            journals.add(path.stem)
+
+    def current_name(name: str) -> str:
+        # The cassette comes again last, because another process may just have sealed the journal.
+        for suffix in (CASSETTE_SUFFIX, JOURNAL_SUFFIX, CASSETTE_SUFFIX):
+            with suppress(FileNotFoundError):
+                respelt = _respelt_stem(folder / f"{name}{suffix}")
+                return respelt.name if respelt else name
+        return name
+
+    return FolderSpellings(cassettes, journals, current_name)
 
 
 @cache  # A file's name holds the digest of its identity, so the answer cannot change.

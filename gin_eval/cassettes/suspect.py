@@ -1,8 +1,6 @@
 """Finds the calls that an earlier release counted against a model, but were a provider's fault."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call
 from gin_eval.cassettes.format import (
@@ -11,6 +9,7 @@ from gin_eval.cassettes.format import (
     read_interactions,
     reporting_damage,
 )
+from gin_eval.common.json_values import json_object
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.outcome import Diagnosis, diagnose_error, diagnose_success
 
@@ -38,25 +37,17 @@ def provider_faults_counted_as_losses(path: Path) -> list[str]:
 
 
 def _diagnose(call: Call, interaction: Interaction | None) -> Diagnosis:
-    body = None
+    body = {}
     if interaction:
         status = interaction["response"]["status"]["code"]
         text = interaction["response"]["body"]["string"]
         if status >= 300:
             return diagnose_error(status, text, {}, ())
-        body = _json_object(text)
-    if body is None and call.finish_reason == "content_filter":
+        body = json_object(text)
+    if not body and call.finish_reason == "content_filter":
         return None  # Only the body tells the model's own refusal from a filter's block.
     # Without a body to read, as for a stream, the call's own fields say what they can.
     body = body or {"finish_reason": call.finish_reason or "stop"}
     return diagnose_success(
         body, {}, (), has_text=bool(call.text), output_tokens=call.tokens.output
     )
-
-
-def _json_object(text: str) -> dict[str, Any] | None:
-    try:
-        parsed = json.loads(text)
-    except ValueError:
-        return None
-    return parsed if isinstance(parsed, dict) else None

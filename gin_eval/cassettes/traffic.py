@@ -122,11 +122,12 @@ def _interaction(request: Any, response: dict[str, Any], secrets: frozenset[str]
 
 
 def _headers(headers: Mapping[str, Any], secrets: frozenset[str]) -> dict[str, list[str]]:
-    return {
-        name.lower(): [_text(v, secrets) for v in ([values] if isinstance(values, str) else values)]
-        for name, values in headers.items()
-        if name.lower() in _KEPT_HEADERS
-    }
+    kept = {}
+    for name, values in headers.items():
+        if name.lower() in _KEPT_HEADERS:
+            listed = [values] if isinstance(values, str) else values
+            kept[name.lower()] = [_text(value, secrets) for value in listed]
+    return kept
 
 
 def _text(value: str | None, secrets: frozenset[str]) -> str:

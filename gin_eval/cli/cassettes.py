@@ -96,7 +96,8 @@ def verify(
             if path.name.startswith(REVIEW_PREFIX):
                 reviews += 1
                 continue
-            if calls := provider_faults_counted_as_losses(path):
+            calls = provider_faults_counted_as_losses(path)
+            if calls:
                 unfair[path] = calls
             if path.parent.name.endswith(FOLDER_SUFFIX):
                 blocks += 1

@@ -42,7 +42,8 @@ def check(evals: Evals = None, call: Call = False) -> None:
     by_player = {}
     for file in files:
         say(f"{file.label}: valid. {_contents(file)}")
-        if warning := _warning_about_rules(file):
+        warning = _warning_about_rules(file)
+        if warning:
             say(f"Warning: {file.label}: {warning}")
         for warning in prompt_warnings(file):
             say(f"Warning: {file.label}: {warning}")
@@ -90,9 +91,11 @@ def _warnings(endpoint: Endpoint, calling: bool) -> list[str]:
     if not calling:
         warnings += [f"{name} is not set." for name in missing_variables(config)]
         # An obstacle would only repeat the first of those.
-        if not warnings and (error := obstacle(config)):
+        error = None if warnings else obstacle(config)
+        if error:
             warnings.append(str(error))
-    if warning := name_warning(config, datetime.now(UTC).date()):
+    warning = name_warning(config, datetime.now(UTC).date())
+    if warning:
         warnings.append(warning)
     if needs_a_price(endpoint):
         warnings.append(unknown_price(endpoint))
@@ -134,7 +137,11 @@ def try_models(endpoints: Sequence[Endpoint]) -> list[Trial]:
 async def _try_all(groups: list[list[Endpoint]]) -> list[Trial]:
     try:
         # One at a time, which no rate limit and no serial server minds.
-        return [Trial([e.player for e in group], await _try(group[0])) for group in groups]
+        trials = []
+        for group in groups:
+            players = [endpoint.player for endpoint in group]
+            trials.append(Trial(players, await _try(group[0])))
+        return trials
     finally:
         await client.close()
 

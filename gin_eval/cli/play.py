@@ -68,7 +68,8 @@ def play(
         f"{resuming}{plan.table.game.title}: "
         f"{person.name} against {rival.spec.name}, seed {plan.seed}. Type help for help."
     )
-    if played := play_in_terminal(plan, seat, cap, store, screen):
+    played = play_in_terminal(plan, seat, cap, store, screen)
+    if played:
         screen.say(f"\n{_result(played, seat)} To count it on the leaderboard:")
         print(f"  {_report_command(file, person, store)}")
     else:

@@ -60,8 +60,10 @@ class Screen:
         view, game = question.view, self._game
         if self._before is None:
             self.say(f"\n{self._rules(view)}")
-        elif recap := game.recap(self._before, view):
-            self.say(f"\n{recap}")
+        else:
+            recap = game.recap(self._before, view)
+            if recap:
+                self.say(f"\n{recap}")
         self._before, self._waiting = view, False
         self.say(self._position(view))
         began = time.monotonic()
@@ -130,7 +132,8 @@ def read_typed(game: Game[Any], view: View, typed: str) -> Reading:
     """It gives a move only when one legal move can be meant."""
     text = unicodedata.normalize("NFKC", typed).strip()
     actions = view.legal_actions
-    if number := re.fullmatch(r"([0-9]{1,9})[.)]?", text):
+    number = re.fullmatch(r"([0-9]{1,9})[.)]?", text)
+    if number:
         if 1 <= int(number[1]) <= len(actions):
             return Reading(actions[int(number[1]) - 1])
         return _slip(f"The moves are numbered 1 to {len(actions)}.")

@@ -110,7 +110,8 @@ def play_in_terminal(
             _close(recorder, screen, has_left)
     if has_left:
         return None
-    if problem := replayer.problems.get(plan.id):
+    problem = replayer.problems.get(plan.id)
+    if problem:
         raise problem
     return replay(plan, store)
 

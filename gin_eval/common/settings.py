@@ -22,7 +22,8 @@ class SettingError(ValueError):
 def unknown(what: str, written: object, valid: Iterable[str]) -> str:
     """A message for a name that does not exist, with the nearest one that does."""
     by_lower_case = {name.lower(): name for name in sorted(valid)}
-    if nearest := get_close_matches(str(written).lower(), by_lower_case, n=1):
+    nearest = get_close_matches(str(written).lower(), by_lower_case, n=1)
+    if nearest:
         hint = f"Did you mean {by_lower_case[nearest[0]]!r}?"
     else:
         hint = f"Choose from: {', '.join(by_lower_case.values()) or 'none'}."

@@ -1,7 +1,6 @@
 """A whole completion, in each wire format."""
 
-import json
-
+from gin_eval.common.json_values import json_object
 from gin_eval.fake_provider.behaviour import Answer, Body, Request
 from gin_eval.fake_provider.bill import Charge
 
@@ -23,13 +22,9 @@ def completion(request: Request, answer: Answer, charge: Charge) -> Body:
     return _WRITERS[request.wire_format](request, answer, charge)
 
 
-def _tool_arguments(request: Request, answer: Answer) -> Body | None:
-    """None if the reply stays text, as when a model does not call its tool."""
-    try:
-        arguments = json.loads(answer.text or "") if request.tool else None
-    except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None
+def _tool_arguments(request: Request, answer: Answer) -> Body:
+    """Empty if the reply stays text, as when a model does not call its tool."""
+    return json_object(answer.text or "") if request.tool else {}
 
 
 def _finish_reason(request: Request, answer: Answer) -> str:
@@ -126,7 +121,8 @@ def _anthropic(request: Request, answer: Answer, charge: Charge) -> Body:
     content: list[Body] = []
     if answer.thinking:
         content.append({"type": "thinking", "thinking": "", "signature": "fake"})
-    if arguments := _tool_arguments(request, answer):
+    arguments = _tool_arguments(request, answer)
+    if arguments:
         use = {"id": "toolu_fake", "name": request.tool, "input": arguments}
         content.append({"type": "tool_use", **use})
     elif answer.text:
@@ -154,7 +150,8 @@ def _anthropic(request: Request, answer: Answer, charge: Charge) -> Body:
 
 def _gemini(request: Request, answer: Answer, charge: Charge) -> Body:
     part: Body = {"text": answer.text or ""}
-    if arguments := _tool_arguments(request, answer):
+    arguments = _tool_arguments(request, answer)
+    if arguments:
         part = {"functionCall": {"name": request.tool, "args": arguments}}
     reason = _finish_reason(request, answer)
     candidate = {

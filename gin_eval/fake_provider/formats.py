@@ -40,11 +40,10 @@ def key_in(headers: Mapping[str, str], query: Mapping[str, str]) -> str | None:
 
 def read_request(wire_format: WireFormat, path: str, key: str | None, body: Body) -> Request:
     stream = bool(body.get("stream"))
-    if gemini := _GEMINI_PATH.search(path):
+    gemini = _GEMINI_PATH.search(path)
+    if gemini:
         model, stream = gemini[1], gemini[2] == "streamGenerate"
-        system = (body.get("system_instruction") or body.get("systemInstruction") or {}).get(
-            "parts"
-        )
+        system = (_first(body, "system_instruction", "systemInstruction") or {}).get("parts")
         turns = [(turn.get("role", "user"), turn["parts"]) for turn in body["contents"]]
     elif wire_format == "responses":
         model, system, items = body["model"], body.get("instructions"), body["input"]
@@ -55,16 +54,16 @@ def read_request(wire_format: WireFormat, path: str, key: str | None, body: Body
         model, system = body["model"], body.get("system")
         turns = [(turn["role"], turn.get("content")) for turn in body["messages"]]
     roles = {"model": "assistant", "developer": "system"}
-    messages = [
-        {"role": roles.get(role, role), "content": _text(content)}
-        for role, content in ([("system", system)] if system else []) + turns
-    ]
+    if system:
+        turns.insert(0, ("system", system))
+    messages = [{"role": roles.get(role, role), "content": _text(text)} for role, text in turns]
     return Request(str(model), messages, wire_format, key or None, body, *_shape(body), stream)
 
 
 def _shape(body: Body) -> tuple[Body | None, str | None]:
     """The schema that the reply is held to, and the name of its tool if it has one."""
-    if tools := body.get("tools"):
+    tools = body.get("tools")
+    if tools:
         declared = _first(tools[0], "function_declarations", "functionDeclarations")
         tool = declared[0] if declared else tools[0].get("function", tools[0])
         return _first(tool, "parameters", "input_schema", "parametersJsonSchema"), tool["name"]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from gin_eval.common.json_values import parsed
 from gin_eval.fake_provider.behaviour import Answer, Request
 
 Action = dict[str, Any]
@@ -45,7 +46,8 @@ def reply_to(request: Request, bad_reply_rate: float) -> Answer:
 
 
 def _reason(action: Action) -> str:
-    if card := _card_in(action):
+    card = _card_in(action)
+    if card:
         return f"I hold the {action['card']['rank']} of {card[1]}. It fits least."
     return "It looks as good as any other move."
 
@@ -54,11 +56,9 @@ def legal_actions(prompt: str) -> list[Action]:
     """The lines that are each a complete JSON object."""
     actions = []
     for line in map(str.strip, prompt.split("\n")):
-        if line.startswith("{"):
-            try:
-                actions.append(json.loads(line))
-            except (ValueError, RecursionError):
-                continue
+        action = parsed(line) if line.startswith("{") else None
+        if action is not None:
+            actions.append(action)
     return actions
 
 
@@ -70,9 +70,10 @@ def _chance(purpose: str, text: str) -> float:
 def _preferred(actions: list[Action], model: str) -> list[Action]:
     """Act rather than pass, draw unseen cards, and part with the card that fits the rest least."""
     actions = [action for action in actions if "pass" not in action.values()] or actions
-    if unseen := [action for action in actions if "stock" in action.values()]:
+    unseen = [action for action in actions if "stock" in action.values()]
+    if unseen:
         return unseen
-    cards = [card for action in actions if (card := _card_in(action))]
+    cards = list(filter(None, map(_card_in, actions)))
     if len(cards) == len(actions):
         return [actions[cards.index(min(cards, key=lambda card: _worth(card, cards)))]]
     # With nothing to go on, a habit that an opponent could learn: one action is twice as likely.
@@ -81,8 +82,8 @@ def _preferred(actions: list[Action], model: str) -> list[Action]:
 
 def _card_in(action: Action) -> Card | None:
     card = action.get("card")
-    if isinstance(card, dict) and (rank := _RANKS.get(str(card.get("rank")))):
-        return rank, str(card.get("suit"))
+    if isinstance(card, dict) and str(card.get("rank")) in _RANKS:
+        return _RANKS[str(card["rank"])], str(card.get("suit"))
     return None
 
 
@@ -90,7 +91,8 @@ def _worth(card: Card, hand: list[Card]) -> int:
     """Three of a kind or in a row count most, then two, and low cards more than high."""
     melded = {held for held in hand if _in_a_row(held, hand)}
     loose = [held for held in hand if held not in melded]
-    melded |= {held for held in loose if sum(rank == held[0] for rank, _ in loose) >= 3}
+    ranks = [rank for rank, _ in loose]
+    melded |= {held for held in loose if ranks.count(held[0]) >= 3}
     if card in melded:
         return 100 - card[0]
     partners = sum(
@@ -102,6 +104,7 @@ def _worth(card: Card, hand: list[Card]) -> int:
 
 def _in_a_row(card: Card, hand: list[Card]) -> bool:
     rank, suit = card
-    return any(
-        all((low + step, suit) in hand for step in range(3)) for low in range(rank - 2, rank + 1)
-    )
+    for low in range(rank - 2, rank + 1):
+        if all((low + step, suit) in hand for step in range(3)):
+            return True
+    return False

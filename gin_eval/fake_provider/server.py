@@ -152,7 +152,8 @@ class FakeProvider:
             if request.wire_format == "gemini":
                 return Answer(f"API key not valid: {request.key}", status=400, delay=0)
             return Answer(f"Incorrect API key provided: {request.key}", status=401, delay=0)
-        if self.script and (planted := self.script(request)):
+        planted = self.script(request) if self.script else None
+        if planted:
             return planted
         if self._random.random() < self.behaviour.failure_rate:
             failure = self._random.choice(_FAILURES)
@@ -161,7 +162,8 @@ class FakeProvider:
         return Answer()
 
     def _prepare(self, request: Request, answer: Answer) -> Prepared:
-        if answer.quirk and (problem := quirks.problem_with(answer.quirk, request.wire_format)):
+        problem = answer.quirk and quirks.problem_with(answer.quirk, request.wire_format)
+        if problem:
             answer = Answer(problem, status=400)
         quirk = quirks.QUIRKS[answer.quirk] if answer.quirk else None
         if quirk:

@@ -112,14 +112,16 @@ def split_note(reply: str) -> Noted:
         if value is not None:
             in_json.append(value)
     note = None
-    if notes := in_json or in_prose:
+    notes = in_json or in_prose
+    if notes:
         note = notes[-1].strip()[:NOTE_CHARACTERS].encode(errors="replace").decode()
     return Noted(note, "".join([*rest, text[position:]]))
 
 
 def _value_at(text: str, start: int) -> tuple[str | None, int]:
     """A JSON value as text, and its end. Raises ValueError unless its object goes on after it."""
-    if quoted := _SINGLE_QUOTED.match(text, start):
+    quoted = _SINGLE_QUOTED.match(text, start)
+    if quoted:
         value, end = quoted[1], quoted.end()
     else:
         value, end = _NOTE_DECODER.raw_decode(text, start)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from gin_eval.cassettes.calls import Call, Message, ModelRequest, Reading
 from gin_eval.common.settings import SettingError
@@ -16,8 +16,8 @@ from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Player, PlayerSpec, Seat
 from gin_eval.players.replies import READER_VERSION, read_reply
 from gin_eval.players.schema import reply_schema
-from gin_eval.providers.config import LlmConfig, by_value
-from gin_eval.providers.endpoint import Endpoint, Limits
+from gin_eval.providers.config import LlmConfig
+from gin_eval.providers.endpoint import Endpoint, Limits, Revision
 from gin_eval.providers.prices import Price
 from gin_eval.providers.reply import Shape
 
@@ -30,7 +30,7 @@ _BROKEN_NOTE = Reading(
 class ModelSpec(WithPrompts, PlayerSpec):
     llm_config: LlmConfig
     harness_config: HarnessConfig = HarnessConfig()
-    revision: str | None = None
+    revision: Revision = None
     """Tells apart models that are served under one name."""
     reply_format: Literal["text", "json_schema", "tool"] = "text"
     explain: bool = False
@@ -38,11 +38,6 @@ class ModelSpec(WithPrompts, PlayerSpec):
     """With `notes`, it writes itself a note with each move, and reads it at the next."""
     price: Price | None = None
     limits: Limits = Limits()
-
-    @field_validator("revision")
-    @classmethod
-    def _by_its_value(cls, revision: str | None) -> str | None:
-        return revision and by_value(revision)
 
     @model_validator(mode="after")
     def _one_format(self) -> Self:

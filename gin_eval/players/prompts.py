@@ -105,7 +105,8 @@ def read_templates(choice: Settings, folder: Path) -> dict[str, str]:
     """By part, the text of each file that a `prompts` setting names."""
     texts = {}
     for part in PARTS:
-        if file := getattr(choice, part):
+        file = getattr(choice, part)
+        if file:
             texts[part] = _read_template(folder / file, part)
     return texts
 
@@ -114,9 +115,10 @@ def _read_template(path: Path, part: str) -> str:
     try:
         if path.stat().st_size > MAX_TEMPLATE_BYTES:
             problem = f"it is larger than the limit of {MAX_TEMPLATE_BYTES:,} bytes"
-        elif (text := path.read_text(encoding="utf-8-sig")).strip():
-            return text
         else:
+            text = path.read_text(encoding="utf-8-sig")
+            if text.strip():
+                return text
             problem = "it is empty"
     except OSError as error:
         problem = f"{error.strerror}. Paths start from the eval file's folder"

@@ -7,6 +7,7 @@ enums of plain values. Alternatives differ in an early key, so that no two begin
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from gin_eval.games.protocol import Action
@@ -38,18 +39,21 @@ def _choices(values: list[Any]) -> list[Schema]:
     first = values[0]
     if isinstance(first, list | tuple):
         # Strict modes cannot fix a list's order or length, so the reader has the last word.
-        items = [item for value in values for item in value]
+        items = list(chain.from_iterable(values))
         return [{"type": "array", "items": _any_of(items or [None])}]
     if not isinstance(first, dict):
         return [{"type": _TYPES[type(first)], "enum": list(dict.fromkeys(values))}]
-    varying = [key for key in first if any(value[key] != first[key] for value in values)]
+    columns = {}
+    for key in first:
+        columns[key] = [value[key] for value in values]
+    varying = [key for key in first if columns[key].count(first[key]) < len(values)]
     if len(varying) > 1:
         # One object for all would allow pairs of values that no legal action has.
         choices = []
         for group in _grouped(values, lambda value: json.dumps(value[varying[0]])):
             choices += _choices(group)
         return choices
-    return [_object({key: _any_of([value[key] for value in values]) for key in first})]
+    return [_object({key: _any_of(column) for key, column in columns.items()})]
 
 
 def _grouped(values: Iterable[Any], by: Callable[[Any], Any]) -> list[list[Any]]:

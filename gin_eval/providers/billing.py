@@ -1,16 +1,17 @@
 """What each response cost. Every one is billed here, whether it is a reply, a fault or a probe."""
 
 import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from gin_eval.common.json_values import at
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import listed_cost
 from gin_eval.providers.prices import MILLION, Price, factor_of_tier
-from gin_eval.providers.wire import Exchange, at
+from gin_eval.providers.wire import Exchange, setting
 from gin_eval.results.usage import Tokens
 
 _XAI_TICKS_PER_DOLLAR = 10_000_000_000
@@ -97,19 +98,14 @@ _FORMATS = (
 _meter: ContextVar[list[Bill] | None] = ContextVar("meter", default=None)
 
 
-@contextmanager
-def meter() -> Iterator[list[Bill]]:
+def meter() -> AbstractContextManager[list[Bill]]:
     """Collect the bills of this task, and of those that it starts."""
-    bills: list[Bill] = []
-    token = _meter.set(bills)
-    try:
-        yield bills
-    finally:
-        _meter.reset(token)
+    return setting(_meter, [])
 
 
 def charge(bill: Bill) -> None:
-    if (bills := _meter.get()) is not None:
+    bills = _meter.get()
+    if bills is not None:
         bills.append(bill)
 
 
@@ -216,7 +212,8 @@ def _tier(body: Mapping[str, Any], headers: Mapping[str, str]) -> str:
 
 
 def _reported_usd(counts: Any) -> float | None:
-    if (ticks := _number(counts, "cost_in_usd_ticks")) is not None:
+    ticks = _number(counts, "cost_in_usd_ticks")
+    if ticks is not None:
         return ticks / _XAI_TICKS_PER_DOLLAR
     cost = _number(counts, "cost")
     if cost is not None and at(counts, "is_byok"):

@@ -10,7 +10,8 @@ from typing import Any
 from gin_eval.providers import wire, written
 from gin_eval.providers.config import LlmConfig, is_address
 from gin_eval.providers.faults import ProviderError, blaming_the_shape, one_line
-from gin_eval.providers.library import close_sessions, ignore_warnings, litellm, warm_up
+from gin_eval.providers.library import close as close
+from gin_eval.providers.library import ignore_warnings, litellm, warm_up
 from gin_eval.providers.outcome import read_failure, read_response
 from gin_eval.providers.prices import Price, listed_price
 from gin_eval.providers.reply import Reply, Shape
@@ -67,7 +68,6 @@ def load() -> None:
 def _load() -> None:
     warm_up()
     wire.install()
-    written.install()
 
 
 @cache
@@ -83,14 +83,18 @@ def missing_variables(config: LlmConfig) -> list[str]:
 
 def obstacle(config: LlmConfig) -> ProviderError | None:
     """What stops a live call before it is sent, though not a replay."""
-    if missing := missing_variables(config):
+    missing = missing_variables(config)
+    if missing:
         return ProviderError("bad_key", f"The environment variable {missing[0]} is unset or empty.")
-    if reason := config.unusable_credential():
+    reason = config.unusable_credential()
+    if reason:
         return ProviderError("bad_key", reason)
     route = route_of(config)
-    if route and (reason := unfit_route(route)):
+    reason = unfit_route(route) if route else None
+    if reason:
         return ProviderError("bad_request", reason)
-    if (address := config.address()) and not is_address(address):
+    address = config.address()
+    if address and not is_address(address):
         return ProviderError("bad_request", "`api_base` must start with http:// or https://.")
     return None
 
@@ -126,11 +130,6 @@ def probe_config(config: LlmConfig) -> LlmConfig:
     return config.model_copy(update={**cleared, cap: PROBE_TOKENS, "extra_body": body or None})
 
 
-async def close() -> None:
-    """Shut LiteLLM's sessions and tasks. A later call opens new ones."""
-    await close_sessions()
-
-
 async def _attempt(
     config: LlmConfig,
     messages: Sequence[Mapping[str, str]],
@@ -138,10 +137,10 @@ async def _attempt(
     extras: Mapping[str, Any],
 ) -> Reply | ProviderError:
     price = own_price
-    with wire.watch(stream=bool(config.stream)) as exchange, written.checking() as check:
+    with wire.watch(stream=bool(config.stream)) as exchange:
         try:
             load()
-            arguments = check.arguments = _arguments(config, extras)
+            arguments = exchange.arguments = _arguments(config, extras)
             price = own_price or listed_price(config)
             response = await litellm().acompletion(messages=[*map(dict, messages)], **arguments)
             return read_response(response, exchange, price, own_price is not None, config)
@@ -150,14 +149,15 @@ async def _attempt(
         except Exception as error:
             if exchange.cannot_stream:
                 return ProviderError("bad_request", _CANNOT_STREAM)
-            if check.refusal:
-                return ProviderError("bad_request", one_line(check.refusal, config.secrets()))
+            if exchange.refusal:
+                return ProviderError("bad_request", one_line(exchange.refusal, config.secrets()))
             return read_failure(error, exchange, price, config)
 
 
 def _arguments(config: LlmConfig, extras: Mapping[str, Any]) -> dict[str, Any]:
     trim_key_variables()
-    if error := obstacle(config):
+    error = obstacle(config)
+    if error:
         raise error
     route = route_of(config)
     if route is None:

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from gin_eval.common.naming import digest
 from gin_eval.common.secrets import url_without_secrets
 from gin_eval.common.settings import Settings
-from gin_eval.providers.config import LlmConfig
+from gin_eval.providers.config import LlmConfig, by_value
 from gin_eval.providers.prices import Price
+
+Revision = Annotated[str | None, AfterValidator(lambda revision: revision and by_value(revision))]
 
 
 class Limits(Settings):

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, cast, get_args
 
+from gin_eval.common.json_values import at, parsed
 from gin_eval.common.secrets import scrub
 from gin_eval.providers.signs import ERRORS, Kind, meaning_of
-from gin_eval.providers.wire import at
 
 LONGEST_MESSAGE = 300
 _LONGEST_BODY = 20_000
@@ -124,13 +124,14 @@ def classify(
     message = one_line(f"HTTP {status}: {message_in(body)}", secrets)
     kind = kind_of(status, body)
     # Providers refuse in JSON. A page, or nothing at all, comes from something on the way.
-    if status == 403 and not isinstance(_parsed(body), dict | list) and not _BAD_KEY.search(body):
+    if status == 403 and not isinstance(parsed(body), dict | list) and not _BAD_KEY.search(body):
         kind = "proxy"
     return ProviderError(kind, message, _retry_after(headers, body))
 
 
 def kind_of(status: int, body: str) -> Kind:
-    if (meaning := meaning_of(f"{status} {' '.join(body.split())}", ERRORS)) in get_args(Kind):
+    meaning = meaning_of(f"{status} {' '.join(body.split())}", ERRORS)
+    if meaning in get_args(Kind):
         return cast(Kind, meaning)
     if not 400 <= status < 500 or status in (408, 409, 425, 499):
         return "server"
@@ -165,11 +166,12 @@ def one_line(text: str, secrets: Iterable[str]) -> str:
 
 def message_in(body: str) -> str:
     """An error's own words, and those of the model's host if a gateway passes them on."""
-    parsed = _parsed(body)
-    said = _words_in(parsed) or body
-    if raw := at(parsed, "error.metadata.raw"):
+    error = parsed(body)
+    said = _words_in(error) or body
+    raw = at(error, "error.metadata.raw")
+    if raw:
         text = raw if isinstance(raw, str) else json.dumps(raw)
-        return f"{said}: {_words_in(_parsed(text)) or text}"
+        return f"{said}: {_words_in(parsed(text)) or text}"
     return said
 
 
@@ -180,20 +182,16 @@ def _words_in(found: Any) -> str | None:
     return found if isinstance(found, str) else None
 
 
-def _parsed(body: str) -> Any:
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
-
-
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,12}(?:\.\d+)?", value := headers.get(name, "").strip()):
+        value = headers.get(name, "").strip()
+        if re.fullmatch(r"\d{1,12}(?:\.\d+)?", value):
             return float(value) / per_second
-    if date := parsedate_tz(headers.get("retry-after", "")):
+    date = parsedate_tz(headers.get("retry-after", ""))
+    if date:
         return max(0.0, mktime_tz(date) - time.time())
-    if wait := _WAIT_IN_BODY.search(body):
+    wait = _WAIT_IN_BODY.search(body)
+    if wait:
         parts = re.findall(_DURATION, wait[1].lower())
         return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
     return None

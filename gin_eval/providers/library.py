@@ -54,7 +54,8 @@ def warm_up() -> None:
                 importlib.import_module(name)
 
 
-async def close_sessions() -> None:
+async def close() -> None:
+    """Shut LiteLLM's sessions and tasks. A later call opens new ones."""
     if "litellm" not in sys.modules:
         return
     module = litellm()
@@ -67,6 +68,27 @@ async def close_sessions() -> None:
     module.in_memory_llm_clients_cache.flush_cache()
     # Each client that is dropped starts a task to close itself.
     await asyncio.gather(*asyncio.all_tasks() - others, return_exceptions=True)
+
+
+def listed_entries(provider: str, model: str) -> Iterator[dict[str, Any]]:
+    """What LiteLLM's table has for a model, with the provider's prefix and then without."""
+    # The table is read directly: `get_model_info` invents zeros, and asks some servers.
+    for name in (f"{provider}/{model}", model):
+        entry = litellm().model_cost.get(name, {})
+        if _is_served_by(provider, entry):
+            yield entry
+
+
+def listed_models(provider: str) -> dict[str, dict[str, Any]]:
+    models = {}
+    for name, entry in litellm().model_cost.items():
+        if _is_served_by(provider, entry):
+            models[name.removeprefix(f"{provider}/")] = entry
+    return models
+
+
+def _is_served_by(provider: str, entry: dict[str, Any]) -> bool:
+    return bool(entry.get("litellm_provider", "").startswith(provider))
 
 
 def listed_cost(response: Any) -> float | None:

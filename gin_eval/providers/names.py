@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.library import litellm
+from gin_eval.providers.library import listed_models
 from gin_eval.providers.routes import Route, route_of
 
 # With these the user picks the name, so no table can list it.
@@ -19,7 +19,7 @@ def name_warning(config: LlmConfig, today: date) -> str | None:
     route = route_of(config)
     if route is None or _is_users_own(config, route):
         return None
-    listed = _listed_models(route.provider)
+    listed = listed_models(route.provider)
     if not listed:
         return None
     if route.model not in listed:
@@ -44,14 +44,6 @@ def _is_users_own(config: LlmConfig, route: Route) -> bool:
     variables = (f"{route.provider.upper()}_{name}" for name in ("API_BASE", "BASE_URL"))
     has_address = bool(config.address()) or any(map(os.environ.get, variables))
     return has_address or route.provider.startswith(_NAMED_BY_THE_USER)
-
-
-def _listed_models(provider: str) -> dict[str, dict[str, Any]]:
-    return {
-        name.removeprefix(f"{provider}/"): entry
-        for name, entry in litellm().model_cost.items()
-        if entry.get("litellm_provider", "").startswith(provider)
-    }
 
 
 def _last_day(entry: dict[str, Any]) -> date:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, cast, get_args
 
+from gin_eval.common.json_values import at
 from gin_eval.common.secrets import hide
 from gin_eval.providers.billing import Bill, bill_for, charge
 from gin_eval.providers.config import LlmConfig
@@ -29,7 +30,7 @@ from gin_eval.providers.signs import (
     Kind,
     meaning_of,
 )
-from gin_eval.providers.wire import Exchange, at
+from gin_eval.providers.wire import Exchange
 
 FAKE_HEADER = "x-gin-eval-fake"
 
@@ -127,7 +128,8 @@ def _whole_message(
     message = {"role": "assistant", "content": text}
     if response is not None and response.choices:
         message = response.choices[0].message.model_dump(exclude_none=True, warnings=False)
-    if details := at(body, "choices.0.message.reasoning_details"):
+    details = at(body, "choices.0.message.reasoning_details")
+    if details:
         # OpenRouter wants these back where it put them, and LiteLLM moves them.
         message.get("provider_specific_fields", {}).pop("reasoning_details", None)
         message["reasoning_details"] = details
@@ -137,13 +139,14 @@ def _whole_message(
 
 def _answer(response: Any, body: dict[str, Any]) -> tuple[Any, str | None]:
     """The text and the finish reason. Without the second, there is no answer."""
+    message = at(body, "choices.0.message")
     if response is not None and response.choices:
         choice = response.choices[0]
         calls = [call.function.arguments or "" for call in choice.message.tool_calls or ()]
         content, finish_reason = choice.message.content, choice.finish_reason
         if finish_reason == "content_filter" and not (content or calls):
             content, calls = _geminis_parts(body)
-    elif isinstance(message := at(body, "choices.0.message"), dict):
+    elif isinstance(message, dict):
         # LiteLLM rejects some replies that are paid for and plain to read.
         calls = [at(call, "function.arguments") for call in _listed(message.get("tool_calls"))]
         content = message.get("content")
@@ -162,7 +165,8 @@ def _geminis_parts(body: dict[str, Any]) -> tuple[str | None, list[str]]:
     """The text and the calls' arguments. LiteLLM drops those that came before a filter's stop."""
     text, calls = "", []
     for part in _listed(at(body, "candidates.0.content.parts")):
-        if arguments := at(part, "functionCall.args"):
+        arguments = at(part, "functionCall.args")
+        if arguments:
             calls.append(json.dumps(arguments))
         elif isinstance(at(part, "text"), str) and not part.get("thought"):
             text += part["text"]
@@ -183,7 +187,7 @@ def _text_of_part(part: Any) -> str:
 def _broken(error: Exception, secrets: frozenset[str]) -> ProviderError:
     message = f"No complete answer ({type(error).__name__}): {_TLS.sub('', str(error))}"
     by_proxy = _REFUSED_BY_PROXY.match(str(error))
-    return ProviderError("proxy" if by_proxy else "connection", one_line(message, secrets))
+    return _fault("proxy" if by_proxy else "connection", message, secrets)
 
 
 def _unsent(error: Exception, secrets: frozenset[str]) -> ProviderError:
@@ -193,7 +197,7 @@ def _unsent(error: Exception, secrets: frozenset[str]) -> ProviderError:
     text = str(error).split("\nTraceback")[0]
     if "drop_params" in text:  # LiteLLM goes on to advise a setting that is not allowed here.
         text = text.split("To drop")[0]
-    return ProviderError(kind, one_line(text or type(error).__name__, secrets))
+    return _fault(kind, text or type(error).__name__, secrets)
 
 
 def _clean(text: object, secrets: frozenset[str]) -> str | None:
@@ -225,9 +229,11 @@ def diagnose_success(
     meanings = [OWN_FINISH_REASONS.get(reason.lower()) for reason in reasons]
     if "malformed_function_call" in meanings:
         return "malformed_function_call"
-    if error := body.get("error") or at(body, "choices.0.error"):
+    error = body.get("error") or at(body, "choices.0.error")
+    if error:
         return _diagnose_late_error(error, headers, secrets)
-    if blocked := at(body, "promptFeedback.blockReason"):
+    blocked = at(body, "promptFeedback.blockReason")
+    if blocked:
         return _fault("blocked_prompt", f"The prompt was blocked ({blocked}).", secrets)
     if "guardrail_intervened" in reasons and not output_tokens:
         return _fault("blocked_prompt", "A guardrail blocked the prompt.", secrets)
@@ -262,7 +268,8 @@ def finish_reasons_in(body: Mapping[str, Any]) -> list[str]:
 def _cut_short(body: Mapping[str, Any], secrets: Iterable[str]) -> CutShortError:
     said = ", ".join(dict.fromkeys(finish_reasons_in(body)))
     kind: Kind = "blocked_reply" if FILTER_FINISH_REASONS.search(said) else "server"
-    if category := at(body, "stop_details.category"):  # Anthropic
+    category = at(body, "stop_details.category")
+    if category:  # Anthropic
         said += f"; category: {category}"
     message = f"The provider ended the reply (finish reason: {said})."
     return CutShortError(kind, one_line(message, secrets))
@@ -280,7 +287,8 @@ def _diagnose_late_error(
     """Streams and gateways send HTTP 200 at once, and put a later failure in the body."""
     # The error alone, so that nothing which the model wrote is taken for a sign.
     text = json.dumps({"error": error})
-    if status := _status_of(error):
+    status = _status_of(error)
+    if status:
         return diagnose_error(status, text, headers, secrets)
     meaning = meaning_of(text, ERRORS) or "server"
     if meaning in get_args(Ending):

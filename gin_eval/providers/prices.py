@@ -7,7 +7,7 @@ from pydantic import Field
 
 from gin_eval.common.settings import Settings
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.library import litellm
+from gin_eval.providers.library import listed_entries
 from gin_eval.providers.routes import route_of
 from gin_eval.results.usage import Tokens
 
@@ -90,14 +90,10 @@ def _listed_entry(config: LlmConfig) -> dict[str, Any]:
     route = route_of(config)
     if route is None:
         return {}
-    # The table is read directly: `get_model_info` invents zeros, and asks some servers.
-    table = litellm().model_cost
     model = route.model.removeprefix("responses/")  # That names an API, and not a model.
-    for name in (f"{route.provider}/{model}", model):
-        entry: dict[str, Any] = table.get(name, {})
+    for entry in listed_entries(route.provider, model):
         rates = [entry.get(rate) for rate in _RATES]
-        same_provider = entry.get("litellm_provider", "").startswith(route.provider)
-        if same_provider and None not in rates and any(rates):
+        if None not in rates and any(rates):
             return entry
     return {}
 

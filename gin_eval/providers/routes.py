@@ -113,9 +113,11 @@ def trim_key_variables() -> None:
 
 def missing_key_variables(config: LlmConfig) -> list[str]:
     """The provider's usual variables, if a call needs them and they are unset."""
-    if config.has_credentials() or (route := route_of(config)) is None:
+    route = None if config.has_credentials() else route_of(config)
+    if route is None:
         return []
-    if provider := _COMMON.get(route.provider):
+    provider = _COMMON.get(route.provider)
+    if provider:
         found = _is_set(provider.keys) or _has_own_server(config, provider)
         return [] if found else [provider.keys[0]]
     return [] if config.address() else _unset_keys(route)

@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from gin_eval.common.json_values import json_object
+
 Json = dict[str, Any]
 
 _DONE = "[DONE]"
@@ -182,11 +184,10 @@ def _join_anthropic(events: list[Json]) -> tuple[Json, bool]:
                 body |= event["delta"]
                 body["usage"] = body.get("usage", {}) | _given(event.get("usage") or {})
     for block in blocks.values():
-        if arguments := block.pop("partial_json", None):
-            try:
-                block["input"] = json.loads(arguments)
-            except (ValueError, RecursionError):
-                block["input"] = {}  # The token cap cut the call short.
+        arguments = block.pop("partial_json", None)
+        if arguments:
+            # It is empty if the token cap cut the call short.
+            block["input"] = json_object(arguments)
     return body | {"content": list(blocks.values())}, bool(body.get("stop_reason"))
 
 

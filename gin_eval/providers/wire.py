@@ -10,12 +10,16 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+from gin_eval.common.json_values import json_object
 from gin_eval.providers.streams import StreamFormat, events_in, stream_format
+from gin_eval.providers.written import MODEL_PATHS, change_in
+
+T = TypeVar("T")
 
 _FAILURES_TO_CONNECT = ("ConnectError", "ConnectTimeout", "ProxyError")
 
@@ -26,6 +30,10 @@ class Exchange:
     """The reply is to be asked for as a stream."""
     cannot_stream: bool = False
     """Nothing was sent, because this provider's streams cannot be read."""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    """What LiteLLM was given, to which the request is held."""
+    refusal: str | None = None
+    """Nothing was sent, because LiteLLM departed from those in this way."""
     request_body: dict[str, Any] = field(default_factory=dict)
     """The JSON that was sent."""
     status: int | None = None
@@ -41,25 +49,7 @@ class Exchange:
         return self.broken is not None or (self.status or 0) >= 400
 
     def json(self) -> dict[str, Any]:
-        return _json_object(self.body)
-
-
-def at(value: Any, path: str) -> Any:
-    """What lies at a path such as `choices.0.message`, or None."""
-    try:
-        for step in filter(None, path.split(".")):
-            value = value[int(step) if isinstance(value, list) else step]
-    except (LookupError, TypeError, ValueError):
-        return None
-    return value
-
-
-def _json_object(text: str | bytes) -> dict[str, Any]:
-    try:
-        parsed = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
+        return json_object(self.body)
 
 
 @dataclass
@@ -100,24 +90,22 @@ _progress: ContextVar[Transfer | None] = ContextVar("progress", default=None)
 
 
 @contextmanager
-def watch(*, stream: bool = False) -> Iterator[Exchange]:
-    exchange = Exchange(stream=stream)
-    token = _current.set(exchange)
+def setting(variable: ContextVar[T | None], value: T) -> Iterator[T]:
+    """For the block, and for the tasks that it starts."""
+    token = variable.set(value)
     try:
-        yield exchange
+        yield value
     finally:
-        _current.reset(token)
+        variable.reset(token)
 
 
-@contextmanager
-def follow(may_send: Callable[[], bool] = lambda: True) -> Iterator[Transfer]:
+def watch(*, stream: bool = False) -> AbstractContextManager[Exchange]:
+    return setting(_current, Exchange(stream=stream))
+
+
+def follow(may_send: Callable[[], bool] = lambda: True) -> AbstractContextManager[Transfer]:
     """The progress of the call that is started inside."""
-    progress = Transfer(may_send)
-    token = _progress.set(progress)
-    try:
-        yield progress
-    finally:
-        _progress.reset(token)
+    return setting(_progress, Transfer(may_send))
 
 
 def install() -> None:
@@ -138,9 +126,12 @@ def _watched(send: Any, httpx: Any) -> Any:
         if exchange is None or request.method != "POST":
             return await send(client, request, **options)
         progress = _progress.get() or Transfer()
-        if exchange.failed or not progress.may_send():
+        body = json_object(await request.aread())
+        if request.url.path.endswith(MODEL_PATHS):
+            exchange.refusal = change_in(body, exchange.arguments)
+        if exchange.refusal or exchange.failed or not progress.may_send():
             raise NotSentError
-        exchange.request_body = _json_object(await request.aread())
+        exchange.request_body = body
         streamed = _format_to_stream(request, exchange)
         if streamed:
             exchange.request_body |= streamed.fields
@@ -157,7 +148,7 @@ def _watched(send: Any, httpx: Any) -> Any:
             raise
         progress.status = response.status_code
         # An error comes as one body, and so does the reply of a server that does not stream.
-        if streamed and response.is_success and not _json_object(response.content):
+        if streamed and response.is_success and not json_object(response.content):
             response = _whole_response(response, streamed, httpx)
         exchange.status, exchange.headers = response.status_code, response.headers
         exchange.body = response.content.decode(errors="replace")
@@ -225,7 +216,8 @@ def _noting_the_data(readany: Any) -> Any:
     @functools.wraps(readany)
     async def noting_readany(reader: Any) -> bytes:
         data: bytes = await readany(reader)
-        if progress := _progress.get():
+        progress = _progress.get()
+        if progress:
             progress.add(data)
         return data
 

@@ -6,10 +6,10 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
+from gin_eval.common.json_values import at
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.library import litellm
+from gin_eval.providers.library import listed_entries
 from gin_eval.providers.routes import route_of
-from gin_eval.providers.wire import at
 
 USUAL_LONGEST_REPLY = 128_000
 """In tokens. It is the most that most current models write, and stands in for an unlisted one."""
@@ -42,7 +42,9 @@ def most_reply_tokens(config: LlmConfig, keywords: Mapping[str, Any] | None = No
             caps.append(cap)
     if caps and can_be_capped(config):
         return max(caps)
-    return _listed_most(config) or USUAL_LONGEST_REPLY
+    route = route_of(config)
+    entry = next(listed_entries(route.provider, route.model), {}) if route else {}
+    return entry.get("max_output_tokens") or USUAL_LONGEST_REPLY
 
 
 def can_be_capped(config: LlmConfig) -> bool:
@@ -68,15 +70,3 @@ def _is_this_machine(host: str) -> bool:
     except ValueError:
         return host == "localhost"
     return address.is_loopback or address.is_unspecified
-
-
-def _listed_most(config: LlmConfig) -> int | None:
-    route = route_of(config)
-    if route is None:
-        return None
-    for name in (f"{route.provider}/{route.model}", route.model):
-        entry = litellm().model_cost.get(name, {})
-        if entry.get("litellm_provider", "").startswith(route.provider):
-            most: int | None = entry.get("max_output_tokens")
-            return most
-    return None

@@ -4,21 +4,15 @@ LiteLLM drops or replaces some settings without a word, differently for each pro
 So the request itself is checked, just before it leaves.
 """
 
-import functools
-import importlib
 import json
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
+from gin_eval.common.json_values import at, flattened, texts_in
 from gin_eval.providers.routes import Route
-from gin_eval.providers.wire import NotSentError, at
 
 # How the address of a request to a model ends. Others sign in, or fill a cache.
-_MODEL_PATHS = (
+MODEL_PATHS = (
     "/chat/completions",
     "/responses",
     "/messages",
@@ -78,25 +72,14 @@ def change_in(body: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | No
     sent: list[tuple[str, Any]] = []
     for key, value in body.items():
         if key not in _PROMPT_KEYS:
-            sent += _fields(key, value)
-    if name := _left_out(sent, arguments):
+            sent += flattened(key, value)
+    name = _left_out(sent, arguments)
+    if name:
         return (
             f"LiteLLM would not send `{name}` to this model as it is written, so nothing was sent."
         )
     effort = arguments.get("reasoning_effort")
     return _changed_effort(sent, effort) if isinstance(effort, str) else None
-
-
-def _fields(key: str, value: Any) -> list[tuple[str, Any]]:
-    """Every value at any depth, with the key that it stands under."""
-    found = [(key, value)]
-    if isinstance(value, dict):
-        for inner_key, item in value.items():
-            found += _fields(inner_key, item)
-    elif isinstance(value, list):
-        for item in value:
-            found += _fields(key, item)
-    return found
 
 
 def _left_out(sent: list[tuple[str, Any]], arguments: Mapping[str, Any]) -> str | None:
@@ -109,8 +92,8 @@ def _left_out(sent: list[tuple[str, Any]], arguments: Mapping[str, Any]) -> str 
             return name
         numbers.remove(number)  # One value cannot stand for two settings.
     values = [value for _, value in sent]
-    for _, word in _fields("stop", arguments.get("stop")):
-        if isinstance(word, str) and word not in values:
+    for word in texts_in(arguments.get("stop")):
+        if word not in values:
             return "stop"
     keys = [key for key, _ in sent]
     for key, value in (arguments.get("extra_body") or {}).items():
@@ -134,44 +117,3 @@ def _changed_effort(sent: list[tuple[str, Any]], effort: str) -> str | None:
         if any(word in key.lower() for word in ("think", "reason", "effort")):
             is_sent = True
     return None if is_sent else "LiteLLM would not send `reasoning_effort` to this model."
-
-
-@dataclass
-class Check:
-    arguments: Mapping[str, Any]
-    refusal: str | None = None
-    """Why the request was not sent."""
-
-
-_current: ContextVar[Check | None] = ContextVar("check", default=None)
-
-
-@contextmanager
-def checking() -> Iterator[Check]:
-    """Holds the requests that are made inside to the `arguments` that the check is given."""
-    check = Check({})
-    token = _current.set(check)
-    try:
-        yield check
-    finally:
-        _current.reset(token)
-
-
-def install() -> None:
-    """Call once, after `wire.install`, so that a refused request is not taken for one sent."""
-    for name in {"httpx", "httpx2"} & sys.modules.keys():
-        httpx = importlib.import_module(name)
-        httpx.AsyncClient.send = _checked(httpx.AsyncClient.send)
-
-
-def _checked(send: Any) -> Any:
-    @functools.wraps(send)
-    async def checked_send(client: Any, request: Any, **options: Any) -> Any:
-        check = _current.get()
-        if check and request.method == "POST" and request.url.path.endswith(_MODEL_PATHS):
-            check.refusal = change_in(json.loads(await request.aread()), check.arguments)
-            if check.refusal:
-                raise NotSentError
-        return await send(client, request, **options)
-
-    return checked_send

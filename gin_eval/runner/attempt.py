@@ -116,22 +116,20 @@ async def attempt(
         result.probe = SentCall(partial(client.probe, endpoint.config, endpoint.price), may_send)
         return result.probe
 
-    def signs_of_life() -> int:
+    def activity() -> int:
         return answers_so_far() + progress.events
 
     try:
         await watch.wait_for_any(limit, call)
         if endpoint.config.is_flex:
             # Its queue cannot be told from its thinking, so none of the time is the player's.
-            await _wait_while_queue_moves(
-                call, limit + client.FLEX_QUEUE_SECONDS, watch, signs_of_life
-            )
+            await _wait_while_queue_moves(call, limit + client.FLEX_QUEUE_SECONDS, watch, activity)
             result.queued = not call.done()
         elif call.done() or await _model_is_slow(sent, limit, watch, send_probe):
             result.charged_seconds = min(watch.seconds, limit)
         else:
             result.queued = True
-            await _wait_while_queue_moves(call, limit, watch, signs_of_life)
+            await _wait_while_queue_moves(call, limit, watch, activity)
     finally:
         abandoned = call.cancel()
     result.seconds = watch.seconds
@@ -206,9 +204,10 @@ async def _probe_overtakes(
 
 
 async def _wait_while_queue_moves(
-    call: "asyncio.Task[Any]", limit: float, watch: _Stopwatch, signs_of_life: Callable[[], int]
+    call: "asyncio.Task[Any]", limit: float, watch: _Stopwatch, activity: Callable[[], int]
 ) -> None:
     """A reply that is late through the provider's queue is paid for, so it is worth the wait."""
     seen = None
-    while not call.done() and seen != (seen := signs_of_life()):
+    while not call.done() and seen != activity():
+        seen = activity()
         await watch.wait_for_any(limit, call)

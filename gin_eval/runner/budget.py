@@ -48,11 +48,11 @@ class Budget:
         return within_a_decision and only_decisions
 
     def spent_error(self) -> BudgetSpentError:
-        doubt = ""
+        unbilled = ""
         if self.unconfirmed:
-            doubt = f", counting {dollars(self.unconfirmed)} for calls that gave no bill"
+            unbilled = f", counting {dollars(self.unconfirmed)} for calls that gave no bill"
         return BudgetSpentError(
-            f"The budget of ${self.cap:g} ({self.name}) is spent{doubt}. Every reply so far is "
+            f"The budget of ${self.cap:g} ({self.name}) is spent{unbilled}. Every reply so far is "
             "kept: run the same command again to go on, or raise the cap with --gin-budget USD."
         )
 

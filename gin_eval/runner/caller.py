@@ -34,7 +34,7 @@ class Caller:
         self._most_in_flight = most_in_flight
         self._wanted_in_flight = wanted_in_flight
         """What the jobs would keep in flight, if money were no object."""
-        self._lines: dict[tuple[str, Budget], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._queue_locks: dict[tuple[str, Budget], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._symptoms: dict[str, Symptoms] = defaultdict(Symptoms)
         self._has_said_it_is_slowed = False
 
@@ -91,7 +91,7 @@ class Caller:
         )
         is_inner = request.inner_model is not None
         # Calls to one model go in the order in which they came.
-        async with self._lines[endpoint.key, budget]:
+        async with self._queue_locks[endpoint.key, budget]:
             while True:
                 queued.check(state, [endpoint])
                 now = time.time()

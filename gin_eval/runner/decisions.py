@@ -17,7 +17,7 @@ class Decisions:
     def __init__(self, state: SharedState) -> None:
         self._state = state
         self._accounts: dict[str, Account] = defaultdict(Account)
-        self._lines: dict[tuple[str, Budget], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._queue_locks: dict[tuple[str, Budget], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._reported: dict[tuple[str, str], float] = {}
         """What each decision in flight has cost so far, by its job and channel."""
 
@@ -76,7 +76,7 @@ class Decisions:
         self, question: Question, queued: QueuedJob, account: Account
     ) -> Reservation:
         budget = queued.budget
-        async with self._lines[question.asker, budget]:
+        async with self._queue_locks[question.asker, budget]:
             while True:
                 queued.check(self._state, ())
                 if account.costs_money and budget.left <= 0:

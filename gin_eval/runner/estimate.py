@@ -14,7 +14,7 @@ from gin_eval.jobs.job import Job, Unit
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import tier_factor
 from gin_eval.runner.account import price_of
-from gin_eval.runner.habits import Habits, Measurements, Span, habits_of, paid_calls
+from gin_eval.runner.profiles import CallProfile, Measurements, Span, paid_calls, profile_of
 
 
 @dataclass
@@ -81,7 +81,7 @@ def estimate(
     store: CassetteStore,
     concurrency: int,
 ) -> CostEstimate:
-    habits: dict[tuple[str, str], Habits] = {}
+    profiles: dict[tuple[str, str], CallProfile] = {}
     needs: dict[str, Need] = defaultdict(Need)
     endpoints: dict[str, Endpoint] = {}
     units: Counter[Unit] = Counter()
@@ -92,31 +92,31 @@ def estimate(
         paid, job_seconds = paid_calls(job, store), np.zeros(3)
         for endpoint in job.endpoints:
             key, workload = (endpoint.player, job.kind), job.workload(endpoint)
-            if key not in habits:
-                habits[key] = habits_of(endpoint, job, measurements.get(key, Measurements()))
+            if key not in profiles:
+                profiles[key] = profile_of(endpoint, job, measurements.get(key, Measurements()))
             made = sum(call.player == endpoint.id for call in paid)
             need = needs[endpoint.player]
             need.units[job.unit] += job.size
-            job_seconds += _add_job(need, endpoint, habits[key], made) / workload.at_once
+            job_seconds += _add_job(need, endpoint, profiles[key], made) / workload.at_once
             endpoints[endpoint.player] = endpoint
             at_once = max(at_once, workload.at_once)
         longest_job = np.maximum(longest_job, job_seconds)
         all_jobs += job_seconds
     floors = [_least_seconds(needs[player], endpoint) for player, endpoint in endpoints.items()]
     seconds = np.max([all_jobs / concurrency, longest_job, *floors], axis=0)
-    is_guess = any(each.is_guess for each in habits.values())
+    is_guess = any(each.is_guess for each in profiles.values())
     return CostEstimate(units, concurrency * at_once, dict(needs), seconds, is_guess)
 
 
-def _add_job(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) -> Span:
+def _add_job(need: Need, endpoint: Endpoint, profile: CallProfile, calls_made: int) -> Span:
     """Returns the seconds of all its calls together."""
-    calls = np.maximum(habits.calls_per_job - calls_made, 1)
-    seconds: Span = calls * habits.seconds_per_call
+    calls = np.maximum(profile.calls_per_job - calls_made, 1)
+    seconds: Span = calls * profile.seconds_per_call
     need.calls += calls
     need.seconds += seconds
-    need.tokens += calls * [tokens.input + tokens.output for tokens in habits.tokens]
-    need.bases[habits.basis] = None
-    per_call = _dollars_per_call(endpoint, habits)
+    need.tokens += calls * [tokens.input + tokens.output for tokens in profile.tokens]
+    need.bases[profile.basis] = None
+    per_call = _dollars_per_call(endpoint, profile)
     if per_call is not None and need.dollars is not None:
         need.dollars += calls * per_call
     else:
@@ -124,12 +124,12 @@ def _add_job(need: Need, endpoint: Endpoint, habits: Habits, calls_made: int) ->
     return seconds
 
 
-def _dollars_per_call(endpoint: Endpoint, habits: Habits) -> Span | None:
+def _dollars_per_call(endpoint: Endpoint, profile: CallProfile) -> Span | None:
     price = price_of(endpoint)
     if price is None:  # Some providers report each call's cost themselves.
-        return None if habits.billed_per_call is None else np.full(3, habits.billed_per_call)
+        return None if profile.billed_per_call is None else np.full(3, profile.billed_per_call)
     factor = tier_factor(endpoint.config)
-    return np.array([price.cost(tokens) * factor for tokens in habits.tokens])
+    return np.array([price.cost(tokens) * factor for tokens in profile.tokens])
 
 
 def _amount(units: Counter[Unit]) -> str:

@@ -9,7 +9,7 @@ from gin_eval.evalfile.study import Study
 from gin_eval.jobs.job import Job
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.estimate import CostEstimate, estimate
-from gin_eval.runner.habits import gather_measurements
+from gin_eval.runner.profiles import gather_measurements
 from gin_eval.runner.recorder import OpenSchedule, purchases_of
 
 _HOW_TO_NARROW = (

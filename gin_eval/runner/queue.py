@@ -141,7 +141,8 @@ class JobQueue:
         in_flight = {queued.job.family for queued in self.running.values()}
         for queued in self._waiting.values():
             job = queued.job
-            if error := self._state.refusal(job, queued.budget, job.endpoints):
+            error = self._state.refusal(job, queued.budget, job.endpoints)
+            if error:
                 refused.append((queued, error))
                 continue
             if (queued.can_wait and urgent_job_lacks_money) or self._awaits_a_trial(job):

@@ -175,7 +175,8 @@ class Recorder:
             can_call = await self._load_libraries()
             try:
                 while following or self.queue.running:
-                    if claimed := self._claim():
+                    claimed = self._claim()
+                    if claimed:
                         tasks.create_task(self._record_claimed(*claimed))
                         await asyncio.sleep(_STAGGER_SECONDS)
                     else:

@@ -47,7 +47,7 @@ class SharedState:
         self._changed = asyncio.Event()
         for job, _ in purchases:
             for endpoint in job.endpoints:
-                self._admit(endpoint, job)
+                self._open_account(endpoint, job)
 
     @property
     def calls_in_flight(self) -> int:
@@ -124,7 +124,7 @@ class SharedState:
             )
         return warnings
 
-    def _admit(self, endpoint: Endpoint, job: Job[Any]) -> None:
+    def _open_account(self, endpoint: Endpoint, job: Job[Any]) -> None:
         if endpoint.player in self.accounts:
             return
         if needs_a_price(endpoint):
@@ -143,7 +143,8 @@ def unwritable(error: OSError) -> UnfinishedError:
 def _require_variables(endpoints: list[Endpoint]) -> None:
     lines = []
     for endpoint in endpoints:
-        if missing := missing_variables(endpoint.config):
+        missing = missing_variables(endpoint.config)
+        if missing:
             lines.append(f"  {endpoint.player} needs {', '.join(missing)}")
     if lines:
         problem = "Replies are still to be bought, and environment variables are unset:"

@@ -5,6 +5,8 @@ import io
 import json
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -128,6 +130,28 @@ def test_an_agent_that_hangs_runs_out_of_time(project, kind, hang):
     assert "hangs or is slow" in project.pytest("evals").text
     assert [each["failure"] for each in attempts(project)] == ["timeout"]
     assert project.games()[0]["scores"] == [0, 1]
+
+
+def test_an_agent_that_asks_after_the_run_is_stopped_quietly(project, fake):
+    asks_at_exit = """
+        import atexit, pathlib
+
+        def ask_late(turn):
+            try:
+                turn.ask("main", "Is anyone there?")
+            except BaseException as stop:
+                pathlib.Path("stopped").write_text(type(stop).__name__)
+
+        def decide(turn):
+            atexit.register(ask_late, turn)
+            return turn.legal_actions[0]
+    """
+    match(project, agent(project, asks_at_exit, fake), rounds=1)
+    command = [sys.executable, "-c", "import gin_eval; gin_eval.evaluate('evals')"]
+    run = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True)
+    assert "never awaited" not in run.stderr
+    assert (project.root / "stopped").read_text() == "_Stop"
+    assert not fake.requests
 
 
 def test_a_game_that_blocks_the_loop_costs_no_other_game_its_move(project, fake):

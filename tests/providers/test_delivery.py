@@ -7,7 +7,7 @@ import warnings
 import pytest
 from aiohttp import web
 
-from gin_eval.cassettes.calls import Reading, Request
+from gin_eval.cassettes.calls import ModelRequest, Reading
 from gin_eval.cli import check
 from gin_eval.fake_provider import Answer
 from gin_eval.players.registry import player_spec
@@ -17,7 +17,7 @@ from gin_eval.providers.endpoint import Endpoint, Limits
 from gin_eval.providers.faults import ProviderError
 from gin_eval.providers.reply import Shape
 from gin_eval.providers.streams import stream_format
-from gin_eval.runner.attempt import attempt
+from gin_eval.runner.attempt import Attempt, attempt
 from tests.project import model
 from tests.providers.calls import KEY, MESSAGES, MODELS, served_by
 
@@ -37,8 +37,10 @@ def timed(run, fake):
     def timed(answer, config):
         run(client.complete(served_by(fake, config.model), MESSAGES, None))  # Warms the route up.
         fake.script = lambda request: answer if request.prompt != client.PROBE_PROMPT else None
-        request = Request("0", endpoint(config), MESSAGES, LIMIT * 1000, lambda *_: Reading())
-        return run(attempt(request, lambda: 0))
+        request = ModelRequest("0", endpoint(config), MESSAGES, LIMIT * 1000, lambda *_: Reading())
+        result = Attempt()
+        run(attempt(request, result, lambda: 0, lambda: True))
+        return result
 
     return timed
 

@@ -3,10 +3,8 @@
 from contextlib import contextmanager
 
 import pytest
-from gin_eval.engine import play as plan
-from gin_eval.judge import job as review
 
-from gin_eval.cassettes import playback
+from gin_eval.cassettes import playback, store
 from gin_eval.fake_provider import Answer
 from gin_eval.providers import config
 from tests.project import model
@@ -21,9 +19,7 @@ def first_release():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(config, "_DELIVERY", ())
         patch.setattr(playback, "current_spelling", lambda identity: identity)
-        for module in (plan, review):
-            patch.setattr(module, "earlier_spelling", lambda *_: None)
-        patch.setattr("gin_eval.cassettes.store._respelt_stem", lambda path: None)
+        patch.setattr(store, "_respelt_stem", lambda path: None)
         yield
 
 

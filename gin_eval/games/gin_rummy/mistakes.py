@@ -118,7 +118,8 @@ def measure(steps: Sequence[Step], seat: int) -> dict[str, Tally]:
     made: Counter[str] = Counter()
     chances = _illegal_chances([step.view for step in decisions])
     for step in filter(_may_be_mistake, decisions):
-        if kinds := _illegal_kinds(step):
+        kinds = _illegal_kinds(step)
+        if kinds:
             made.update(["illegal", *(f"illegal_{kind}" for kind in kinds)])
         for key, mistake in _chances(step):
             chances[key] += 1
@@ -269,7 +270,8 @@ def _layoff_chances(view: GinView, action: Action) -> Iterator[Opportunity]:
             left[card] = _least_deadwood(view.hand ^ 1 << card, melds)
     least = min([view.deadwood, *left.values()])
     passed = action == actions.PASS
-    if saving := view.deadwood - least:
+    saving = view.deadwood - least
+    if saving:
         deed = f"passed when laying off would have saved {_points(saving)} of deadwood"
         yield "missed_layoff", Mistake(saving, deed) if passed else None
     if any(after > least for after in left.values()):

@@ -1,15 +1,34 @@
 """Rock Paper Scissors behind the Game protocol."""
 
+import re
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
 from gin_eval.common.randomness import Rng
 from gin_eval.games.metrics import Metric, Spotlight, Tally
-from gin_eval.games.protocol import Action, Game, Outcome, Position, Skill, Step
-from gin_eval.games.rps import metrics, notation, positions
+from gin_eval.games.protocol import (
+    Action,
+    Game,
+    Outcome,
+    Position,
+    Skill,
+    Step,
+    UnreadableActionError,
+)
+from gin_eval.games.rps import metrics, positions
 from gin_eval.games.rps.bots import BOTS
-from gin_eval.games.rps.rules import RpsState, RpsView, Rules, move_name, round_winner
+from gin_eval.games.rps.rules import ACTIONS, RpsState, RpsView, Rules, move_name, round_winner
+
+_SPELLINGS = (
+    ("rock", "r", "stone", "✊", "🪨"),
+    ("paper", "p", "✋", "📄"),
+    ("scissors", "s", "scissor", "✌", "✂"),
+)
+_MOVES = {word: move for move, words in enumerate(_SPELLINGS) for word in words}
+_OTHER_KEYS = ("action", "choice", "throw", "play", "type")
+# U+FE0E and U+FE0F follow a symbol to draw it as text or as an emoji.
+_FILLER = re.compile(r"[\s_*.!\ufe0e\ufe0f]")
 
 
 class RockPaperScissors(Game[RpsView]):
@@ -51,10 +70,10 @@ class RockPaperScissors(Game[RpsView]):
         }
 
     def read_action(self, written: Mapping[str, Any], view: RpsView) -> Action | None:
-        return notation.read_action(written)
+        return _read_action(written)
 
     def read_typed(self, text: str, view: RpsView) -> Action | None:
-        return notation.read_action({"choice": text})
+        return _read_action({"choice": text})
 
     def recap(self, before: RpsView, view: RpsView) -> str | None:
         mine, theirs = view.mine[-1], view.theirs[-1]
@@ -86,3 +105,21 @@ class RockPaperScissors(Game[RpsView]):
 
     def skills(self) -> Sequence[Skill]:
         return positions.skills(self.rules)
+
+
+def _read_action(written: Mapping[str, Any]) -> Action | None:
+    """`move` decides. Without it another usual key may name the move, but it never guesses."""
+    fields = [(_plain(key), value) for key, value in written.items()]
+    values = [value for key, value in fields if key == "move"]
+    if not values:
+        values = [v for key, v in fields if key in _OTHER_KEYS and _plain(v) in _MOVES]
+    if not values:
+        return None
+    move, *rivals = {_MOVES.get(_plain(value)) for value in values}
+    if move is None or rivals:
+        raise UnreadableActionError('The "move" must be one of "rock", "paper" and "scissors".')
+    return ACTIONS[move]
+
+
+def _plain(value: object) -> str:
+    return _FILLER.sub("", value).lower() if isinstance(value, str) else ""

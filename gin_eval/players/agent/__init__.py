@@ -10,10 +10,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, JsonValue, PrivateAttr, field_validator
+from pydantic import Field, JsonValue, PrivateAttr
 
 from gin_eval.cassettes.calls import Call, Message, usage_of
 from gin_eval.cassettes.questions import Question
+from gin_eval.common.json_values import texts_in
 from gin_eval.common.secrets import is_secret_name, long_enough, secrets_in_url, url_without_secrets
 from gin_eval.common.settings import SettingError, Settings
 from gin_eval.games.protocol import Game, View
@@ -23,8 +24,8 @@ from gin_eval.players.chances import Chances, HarnessConfig
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat
-from gin_eval.providers.config import LlmConfig, by_value
-from gin_eval.providers.endpoint import Endpoint, Limits
+from gin_eval.providers.config import LlmConfig
+from gin_eval.providers.endpoint import Endpoint, Limits, Revision
 from gin_eval.providers.prices import Price
 
 MAX_MODELS = 25
@@ -38,14 +39,9 @@ class AgentModel(Settings):
     """A model that an agent may ask."""
 
     llm_config: LlmConfig
-    revision: str | None = None
+    revision: Revision = None
     price: Price | None = None
     limits: Limits = Limits()
-
-    @field_validator("revision")
-    @classmethod
-    def _by_its_value(cls, revision: str | None) -> str | None:
-        return revision and by_value(revision)
 
     def behaviour(self) -> dict[str, Any]:
         revision = {"revision": self.revision} if self.revision else {}
@@ -55,7 +51,7 @@ class AgentModel(Settings):
 class AgentSpec(WithPrompts, PlayerSpec):
     agent: str
     """`file.py:function` from the eval file's folder, or `package.module:function`."""
-    revision: str | None = None
+    revision: Revision = None
     """For changes that the file does not show."""
     models: dict[Name, AgentModel] = Field(default={}, max_length=MAX_MODELS)
     options: dict[str, JsonValue] = Field(default={})
@@ -63,11 +59,6 @@ class AgentSpec(WithPrompts, PlayerSpec):
 
     _code: AgentCode | None = PrivateAttr(None)
     """None if this was made from a stored identity, which is enough to replay it."""
-
-    @field_validator("revision")
-    @classmethod
-    def _by_its_value(cls, revision: str | None) -> str | None:
-        return revision and by_value(revision)
 
     def with_files(self, folder: Path) -> "AgentSpec":
         code = find_code(self.agent, folder)
@@ -145,7 +136,8 @@ class AgentPlayer:
         paid_for: list[Call] = []
         while True:
             chance = AgentChance(*given, long_enough(secrets), paid_for)
-            if call := await chance.take(self._code, self._memory, spec.options):
+            call = await chance.take(self._code, self._memory, spec.options)
+            if call:
                 return call
             paid_for = chance.replies
 
@@ -200,7 +192,7 @@ def _without_secrets(value: Any, found: set[str]) -> Any:
     kept = {}
     for key, item in value.items():
         if is_secret_name(key) and isinstance(item, dict | list):
-            found.update(_texts_in(item))
+            found.update(texts_in(item))
         elif is_secret_name(key) and isinstance(item, str) and not _is_plain(key, item):
             found.update([item, item.removeprefix("Bearer ")])
         else:
@@ -210,12 +202,3 @@ def _without_secrets(value: Any, found: set[str]) -> Any:
 
 def _is_plain(key: str, value: str) -> bool:
     return bool(_PLAIN_SETTING.fullmatch(f"{key}: {value}"))
-
-
-def _texts_in(value: Any) -> list[str]:
-    if not isinstance(value, dict | list):
-        return [value] if isinstance(value, str) else []
-    texts = []
-    for item in value.values() if isinstance(value, dict) else value:
-        texts += _texts_in(item)
-    return texts

@@ -101,6 +101,7 @@ class AgentChance:
         self._new_costs: deque[float] = deque()
         self._takes_receipts = True
         self._receipts: list[asyncio.Future[Call]] = []
+        self._tasks: list[asyncio.Task[AgentReply | None]] = []
         self._problem: Exception | None = None
         self._is_over = False
 
@@ -121,9 +122,11 @@ class AgentChance:
         turn = Turn(shown, actions, messages, own_memory, own_options, ask, self._spend)
         self._clock_started = time.monotonic()
         run = code.start(turn)
-        await self._wait_for(run.result)
-        in_time = run.result.done() and not self._is_over
-        self._is_over = True
+        try:
+            await self._wait_for(run.result)
+            in_time = run.result.done() and not self._is_over
+        finally:
+            self._is_over = True
         was_held_up = not run.result.done() and await code.abandon(run)
         while self._calls_open:  # Their replies are paid for, and belong to this chance.
             self._changed.clear()
@@ -209,7 +212,12 @@ class AgentChance:
             # Kept here too, since the agent may catch it and would then play on without a model.
             self._problem = self._problem or self._error(f"misused turn.ask: {error}")
             raise
-        return asyncio.run_coroutine_threadsafe(self._call(request), self._loop)
+        reply: Future[AgentReply | None] = Future()
+        try:
+            self._loop.call_soon_threadsafe(self._begin_call, request, reply)
+        except RuntimeError:  # An agent that was abandoned may ask after the run.
+            reply.set_result(None)
+        return reply
 
     def _spend(self, usd: float) -> None:
         if isinstance(usd, bool) or not isinstance(usd, int | float) or not 0 <= usd < math.inf:
@@ -223,7 +231,8 @@ class AgentChance:
         if str(model) not in self._endpoints:
             raise ValueError(unknown("model", str(model), self._endpoints))
         for keyword in keywords:
-            if reason := refused_keyword(keyword):
+            reason = refused_keyword(keyword)
+            if reason:
                 raise ValueError(f"`{keyword}` is not allowed: {reason}.")
         if isinstance(messages, str):
             messages = [{"role": "user", "content": messages}]
@@ -247,6 +256,20 @@ class AgentChance:
             channel, asked = str(self._seat.index), self._question
             receipt = Question(channel, asked.player, [], asked.view, answer, True, is_receipt=True)
             self._receipts.append(asyncio.ensure_future(self._seat.ask(receipt)))
+
+    def _begin_call(self, request: ModelRequest, reply: "Future[AgentReply | None]") -> None:
+        """The coroutine is made only here, since a loop that is closing would never run it."""
+        if not reply.set_running_or_notify_cancel():
+            return
+        if self._is_over:
+            reply.set_result(None)
+            return
+
+        def pass_on(task: "asyncio.Task[AgentReply | None]") -> None:
+            reply.set_result(None if task.cancelled() else task.result())
+
+        self._tasks.append(asyncio.create_task(self._call(request)))
+        self._tasks[-1].add_done_callback(pass_on)
 
     async def _call(self, request: ModelRequest) -> AgentReply | None:
         """None if the chance is over."""

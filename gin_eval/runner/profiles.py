@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
 
-from gin_eval.cassettes.calls import Call
+from gin_eval.cassettes.calls import Call, usage_of
 from gin_eval.cassettes.format import read_cassette
 from gin_eval.cassettes.journal import read_journal
 from gin_eval.cassettes.store import CassetteStore
@@ -22,7 +23,7 @@ from gin_eval.jobs.job import Job
 from gin_eval.jobs.table import Workload, guess_tokens
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.worst_case import most_reply_tokens
-from gin_eval.results.usage import Tokens, total_cost
+from gin_eval.results.usage import Tokens
 
 Span = np.ndarray
 """A low, a likely and a high figure."""
@@ -51,7 +52,7 @@ class Measurements:
 
 
 @dataclass(frozen=True)
-class Habits:
+class CallProfile:
     calls_per_job: Span
     tokens: list[Tokens]
     """Of one call: low, likely and high."""
@@ -108,22 +109,22 @@ def _recorded_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
     return []
 
 
-def habits_of(endpoint: Endpoint, job: Job[Any], measurements: Measurements) -> Habits:
+def profile_of(endpoint: Endpoint, job: Job[Any], measurements: Measurements) -> CallProfile:
     if any(measurements.finished):
         return _from_recordings(job, measurements.finished)
     # A call without usage, such as one that timed out, would make the player look cheap.
-    calls = [call for game in measurements.begun for call in game if call.tokens.input]
+    calls = [call for call in chain(*measurements.begun) if call.tokens.input]
     if len(calls) >= _LEAST_CALLS_MEASURED:
         return _from_calls(endpoint, job, calls)
     return _unmeasured(endpoint, job, measurements.stated)
 
 
-def _from_recordings(job: Job[Any], games: list[list[Call]]) -> Habits:
-    calls = [call for game in games for call in game]
+def _from_recordings(job: Job[Any], games: list[list[Call]]) -> CallProfile:
+    calls = list(chain(*games))
     lengths, whole = _around([len(game) for game in games]), _whole(job)
     tokens = _mean_tokens(calls)
-    seconds = fmean(call.latency_ms for call in calls) / 1000
-    return Habits(
+    seconds = usage_of(calls).latency_ms / len(calls) / 1000
+    return CallProfile(
         lengths,
         [tokens] * 3,
         seconds * np.array(_LATENCY_DRIFT),
@@ -133,17 +134,18 @@ def _from_recordings(job: Job[Any], games: list[list[Call]]) -> Habits:
     )
 
 
-def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> Habits:
+def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> CallProfile:
     workload = job.workload(endpoint)
     prompt = workload.prompt_tokens
     # A game's first prompts are its shortest, so they only tell how this model counts tokens.
-    if whole := [call for call in calls if len(call.sent) > 1]:
+    whole = [call for call in calls if len(call.sent) > 1]
+    if whole:
         prompt *= fmean(call.tokens.input / guess_tokens(call.sent) for call in whole)
     prompt = max(prompt, _mean_tokens(calls).input)
     cached = _mean_tokens(calls).cached
     replies = _around([call.tokens.output for call in calls])
-    seconds = fmean(call.latency_ms for call in calls) / 1000
-    return Habits(
+    seconds = usage_of(calls).latency_ms / len(calls) / 1000
+    return CallProfile(
         _assumed_calls(workload),
         [Tokens(input=round(prompt), cached=cached, output=round(reply)) for reply in replies],
         seconds * np.array(_LATENCY_DRIFT),
@@ -154,7 +156,7 @@ def _from_calls(endpoint: Endpoint, job: Job[Any], calls: list[Call]) -> Habits:
     )
 
 
-def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
+def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> CallProfile:
     workload = job.workload(endpoint)
     prompt = workload.prompt_tokens
     assumed = [_assumption(workload), f"{prompt:,.0f} tokens in"]
@@ -172,7 +174,7 @@ def _unmeasured(endpoint: Endpoint, job: Job[Any], stated: CallSize) -> Habits:
         seconds = (stated.seconds_per_call,) * 3
         given.append(f"{stated.seconds_per_call:g} s a call")
     basis = f"Assumed, with no recording: {', '.join(assumed)}."
-    return Habits(
+    return CallProfile(
         _assumed_calls(workload),
         [Tokens(input=round(prompt), output=reply) for reply in replies],
         np.array(seconds),
@@ -195,13 +197,12 @@ def _assumption(workload: Workload) -> str:
 
 
 def _mean_tokens(calls: list[Call]) -> Tokens:
-    return Tokens(
-        **{k: round(fmean(getattr(c.tokens, k) for c in calls)) for k in Tokens.model_fields}
-    )
+    total = usage_of(calls).tokens
+    return Tokens(**{kind: round(count / len(calls)) for kind, count in total})
 
 
 def _mean_cost(calls: list[Call]) -> float | None:
-    cost = total_cost(call.cost_usd for call in calls)
+    cost = usage_of(calls).cost_usd
     return None if cost is None else cost / len(calls)
 
 
