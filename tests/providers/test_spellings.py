@@ -77,9 +77,11 @@ def test_an_unfinished_game_goes_on_under_another_tier(project, fake, study):
 
 
 def test_a_gate_finds_its_baseline_under_an_earlier_spelling(project, fake):
+    rules = {"max_rounds": 20}  # In much shorter matches a gate cannot fail, and is refused.
+
     def write(delivery, **keys):
         player = model(fake.url, llm_config=delivery)
-        project.eval_file(player, opponents=[BOT], game="rps", rules={"max_rounds": 3}, **keys)
+        project.eval_file(player, opponents=[BOT], game="rps", rules=rules, **keys)
 
     write(FLEX)
     with first_release():

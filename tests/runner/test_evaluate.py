@@ -57,9 +57,8 @@ def test_unfinished_work_raises_after_the_reports_are_written(project, fake):
 
 
 def test_a_failed_gate_raises_nothing(project):
-    gate = {"candidate": "Twin", "baseline": "Random", "require": "better", "margin": 0.3}
-    twin = RANDOM | {"name": "Twin"}
-    project.eval_file(twin, RANDOM, game="rps", rules={}, seeds=range(40), gate=gate)
+    gate = {"candidate": "Random", "baseline": "Simple"}
+    project.eval_file(RANDOM, SIMPLE, rules={}, seeds=range(40), gate=gate)
     assert [gate.verdict for gate in evaluate(FILE).results().gates] == ["fail"]
 
 

@@ -90,7 +90,8 @@ def test_a_gate_is_priced_at_its_expected_size_and_at_all_its_seeds(project, fak
         (model(fake.url, price=DEAR), SIMPLE),
         {"candidate": "Model", "baseline": "Simple"},
     )
-    project.eval_file(*players, seeds=range(108), gate=gate, budget_usd=5000)
+    rules = {"max_hands": 1}  # With few turns too, the gate could not fail and would be refused.
+    project.eval_file(*players, seeds=range(108), rules=rules, gate=gate, budget_usd=5000)
     text = estimated(project)
     assert "54 games are still" in text
     assert "27 of the 108 seeds" in text
@@ -99,7 +100,7 @@ def test_a_gate_is_priced_at_its_expected_size_and_at_all_its_seeds(project, fak
     run = project.pytest("evals", "--gin-budget", 0, expect=1).text
     assert run.index("too small to reach the gate's verdict") < run.index("is spent")
 
-    project.eval_file(*players, seeds=range(108), file="evals/all.yaml")
+    project.eval_file(*players, seeds=range(108), rules=rules, file="evals/all.yaml")
     assert "216 games are still" in estimated(project)
 
 
