@@ -158,6 +158,11 @@ def edit_cassette(path, change, reseal=False):
     path.write_bytes(gzip.compress(json.dumps(cassette).encode()))
 
 
+def path_with(folder):
+    """A PYTHONPATH that keeps this process's own, which may be how it finds gin-eval."""
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not condition():

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.project import path_with
+
 EXAMPLE = Path(__file__).parents[1] / "examples" / "negotiation"
 CONFORMANCE_TEST = """
 from gin_eval.conformance import check_game
@@ -21,7 +23,7 @@ def test_the_example_package(project, fake, tmp_path):
     shutil.copytree(EXAMPLE / "evals", project.root / "evals")
     project.write("test_game.py", CONFORMANCE_TEST)
 
-    env = {"PYTHONPATH": str(site), "MODEL_URL": fake.url}
+    env = {"PYTHONPATH": path_with(site), "MODEL_URL": fake.url}
     assert "11 passed" in project.spawn("evals", "test_game.py", env=env).text
 
     rows = project.rows()

@@ -27,8 +27,9 @@ def test_the_starter_passes_with_no_key(project):
     assert "1 skipped" in run.text
     lines = run.output.splitlines()
     first = next(n for n, line in enumerate(lines) if "= gin-eval =" in line)
-    assert len(lines[first:-1]) <= 25, run.output
-    assert sum(line.startswith("Gate PASS") for line in lines[-5:]) == 2
+    assert len(lines[first:-1]) <= 35, run.output
+    last = [line for line in lines[first:-1] if not line.startswith(" ")][-2:]
+    assert [line.startswith("Gate PASS") for line in last] == [True, True]
     verdicts = {gate["evidence"]: gate["verdict"] for gate in project.results()["gates"]}
     assert verdicts == {"games": "pass", "positions": "pass"}
     workflow = (project.root / ".github/workflows/model-gate.yml").read_text()
@@ -103,16 +104,19 @@ def test_the_schema_and_gin_eval_agree(project, keys, is_valid):
     project.cli("check", expect=0 if is_valid else 1)
 
 
-def test_check_names_the_line_and_warns_without_calling(project, fake):
+def test_check_names_the_line_and_warns_without_calling(project, fake, monkeypatch):
     project.write("bad.yaml", "players: [{type: bot, name: A, bot: simple}]\nseed: [1]\n")
     assert "bad.yaml:2: seed: unknown key" in project.cli("check", "bad.yaml", expect=1).text
     stray = GPT | {"name": "Stray", "llm_config": {"model": "mystery"}}
-    project.eval_file(GPT, stray, model(fake.url, price=None), seeds=[1, 2])
+    # A server on this machine that takes a key may be a gateway, which bills.
+    monkeypatch.setenv("GATEWAY_KEY", "sk-0123456789")
+    keyed = model(fake.url, price=None, llm_config={"api_key": "os.environ/GATEWAY_KEY"})
+    project.eval_file(GPT, stray, keyed, seeds=[1, 2])
     said = project.cli("check").text
     assert "6 cases" in said
     assert "GPT: OPENAI_API_KEY" in said
     assert "Stray: LiteLLM knows no provider for 'mystery'" in said
-    assert "Model: no price is known" in said
+    assert "The price of Model (openai/Model) is unknown" in said
     assert not fake.requests
 
 
@@ -122,7 +126,7 @@ def test_check_tells_of_obstacles_but_not_of_a_price_that_the_provider_gives(pro
     project.eval_file(routed, model("http://127.0.0.1:1", "Local", "ollama/small"))
     said = project.cli("check").output
     assert any("Local" in line and "ollama_chat/" in line for line in said.splitlines())
-    assert "no price" not in said
+    assert "price" not in said
 
 
 def test_help_lists_every_command_and_imports_none_of_them(project):

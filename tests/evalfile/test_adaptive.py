@@ -7,6 +7,7 @@ import pytest
 from scipy.special import expit
 
 from gin_eval.evalfile.study import load_study
+from gin_eval.results.work import Work
 from tests.builders import game_record
 from tests.project import SIMPLE, model
 
@@ -22,8 +23,11 @@ class Recordings:
     def has_cassette(self, stem):
         return stem in self.games
 
-    def records(self, plans):
-        return [self.games[plan.stem] for plan in plans]
+    def stored(self, stem):
+        return stem
+
+    def work(self, plans):
+        return Work(records=[self.games[plan.stem] for plan in plans])
 
     def buy(self, plan):
         first, second = (player.name for player in plan.players)

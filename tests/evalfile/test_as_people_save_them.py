@@ -27,7 +27,7 @@ def load(tmp_path, content):
 def games(tmp_path, content):
     study = load(tmp_path, content)
     assert not study.errors
-    return [plan.identity for plan in study.plans()]
+    return [job.identity for schedule in study.schedules() for job in schedule.jobs()]
 
 
 @pytest.mark.parametrize(

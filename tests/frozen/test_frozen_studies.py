@@ -1,6 +1,7 @@
 """Gates, positions, an adaptive board, an agent, notes, templates and a history, in format 2."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -31,6 +32,9 @@ def verdicts(project, reports):
 
 
 def test_the_studies_replay(stored):
+    # Fifty positions rule out only a lot of giving up, which the stored gate did not ask for.
+    path = stored.root / "evals/quick-gate.yaml"
+    path.write_text(path.read_text().replace("lookahead: 0", "lookahead: 0, margin_given_up: 0.1"))
     stored.pytest("evals")
     assert stored.play() == stored.play("stored")
     assert answers(stored, "reports") == answers(stored, "stored")
@@ -39,6 +43,30 @@ def test_the_studies_replay(stored):
     assert new["digest"] == old["digest"]
     assert "adaptive" in [board["schedule"] for board in new["leaderboards"]]
     assert "may" in new["run"]["revisions"][0]
+
+
+def test_the_quick_gate_keeps_its_answers_and_buys_only_further_ones(stored, fake):
+    stored.pytest("evals/quick-gate.yaml", expect=1)
+    (gate,) = stored.results()["gates"]
+    assert (gate["verdict"], gate["positions_used"]) == ("inconclusive", 200)
+    kept = [each for each in answers(stored, "stored") if each[0] == "New"]
+    assert len(kept) == 50
+    assert [each for each in answers(stored, "reports") if each in kept] == kept
+    assert fake.stats()["models"] == {"new": 150}
+    fake.requests.clear()
+
+
+def test_a_new_way_of_scoring_is_no_change_in_the_player(stored):
+    stored.pytest("evals/quick-gate.yaml", "--gin-offline", expect=1)
+    # None of these answers is an early knock, which that release charged more for.
+    path, lines = stored.root / "stored/positions.jsonl", []
+    for answer in map(json.loads, path.read_text().splitlines()):
+        lines.append(json.dumps(answer | {"loss": answer["loss"] + 3}) + "\n")
+    path.write_text("".join(lines))
+    for order in (("stored", "reports"), ("reports", "stored")):
+        said = stored.cli("compare", *order).output
+        changes = re.findall(r"positions.*: (.*)\.\n  Change in .*?([+-][\d.]+)", said)
+        assert set(changes) == {("no evidence of change", "+0.00")}, said
 
 
 def test_a_gate_against_an_earlier_run_replays(stored):

@@ -1,21 +1,28 @@
 """What a gate makes of games that are hard to get from real play."""
 
-from datetime import UTC, datetime
-
-from gin_eval.gate.verdict import GateGames
-
+from gin_eval.jobs.table import Table
 from gin_eval.results.gate import GateSettings
 from gin_eval.results.records import Conditions
+from gin_eval.results.work import Work
+from gin_eval.schedules.gate.on_games import GamesEvidence
+from gin_eval.schedules.gate.verdict import result_of
 from tests.builders import matchup_records
+
+
+def table_of(game):
+    """It is never played, so it needs no prompts."""
+    return Table(game, Conditions(), prompts=None)
 
 
 def judged(pair, earlier=None, game="rps", **settings):
     """The result of a gate whose seeds all go as `pair` does."""
     settings = GateSettings(candidate="New", **(settings or {"baseline": "Old"}))
-    evidence = GateGames(settings, game, Conditions().set_up(game), datetime.now(UTC))
-    while not evidence.is_complete:
-        evidence.add_seed([pair], [earlier] if earlier else [])
-    return evidence.result()
+    table = table_of(game)
+    evidence = GamesEvidence(settings, table, head_to_head=not earlier)
+    baseline = Work(records=earlier).of("New") if earlier else Work(records=pair).of("Old")
+    while not evidence.rule.decision:
+        evidence.add(Work(records=pair).of("New"), baseline)
+    return result_of(evidence, None)
 
 
 def test_a_forfeited_match_is_lost_however_its_rounds_stood():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.gate import test_gate, test_quick_gate
-from tests.gate.test_gate import ROCK, always, verdict
+from tests.gate import test_quick_gate
+from tests.gate.test_gate import against_rock, always, verdict
 from tests.positions.test_runs import positions_file
 from tests.project import edit_cassette, model
 
@@ -19,7 +19,7 @@ def as_version_2(metadata):
 def write_eval_file(project, player, evidence, baseline_run=None):
     if evidence == "games":
         gate = baseline_run and {"candidate": "Model", "baseline_run": baseline_run}
-        test_gate.gate_file(project, player, opponents=[ROCK], gate=gate, seeds=range(2))
+        against_rock(project, player, gate, seeds=range(2))
     elif baseline_run:
         test_quick_gate.gate_file(project, player, count=10, baseline_run=baseline_run)
     else:

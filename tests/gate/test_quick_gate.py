@@ -11,7 +11,7 @@ from tests.gate.test_gate import always, verdict
 from tests.positions.test_runs import EXPERT, answers, positions_file, rows
 from tests.project import RANDOM, edit_cassette, model
 
-QUICK = {"evidence": "positions", "margin_points": 0.4, "lookahead": 0}
+QUICK = {"evidence": "positions", "margin_points": 0.4, "margin_given_up": 0.1, "lookahead": 0}
 ROCK = {"type": "bot", "name": "Rock", "bot": "constant", "options": {"move": "rock"}}
 
 
@@ -27,8 +27,8 @@ def test_a_pass_is_the_same_offline_and_a_second_candidate_reuses_the_baseline(p
     gate_file(project, model(fake.url, "New"), model(fake.url, "Current"))
     gate = verdict(project, "--junitxml=junit.xml")
     assert (gate["verdict"], gate["evidence"], gate["positions_used"]) == ("pass", "positions", 50)
-    assert gate["summary"].startswith("New is not worse than Current by the margin of 0.4 points")
-    assert "winning 20% of decisive rounds" in gate["summary"]
+    assert gate["summary"].startswith("New is not worse than Current by the margin.")
+    assert "the margin is 0.4)" in dict(gate["lines"])["Points lost"]
     assert fake.stats()["models"] == {"New": 50, "Current": 50}
     assert {name: row["answered"] for name, row in rows(project).items()} == {
         "New": 50,
@@ -70,13 +70,13 @@ def test_requiring_better_fails_an_equal_candidate_and_passes_a_better_one(proje
         gate_file(project, EXPERT, baseline, require="better", margin_points=0.2)
         gate = verdict(project)
         assert gate["verdict"] == expected
-        assert "winning 65% of" in gate["summary"]
+        assert f"better than {baseline['name']}" in gate["headline"]
 
 
 def test_other_players_answer_all_and_seeds_are_ordinary_cases(project):
     gate_file(project, EXPERT, RANDOM, ROCK, count=120, keys={"seeds": [1]})
     said = project.cli("check").text
-    assert "3 cases and 120 positions for 1 player and a quick gate on up to 120" in said
+    assert "6 cases and a gate on up to 120 positions" in said
     assert verdict(project)["positions_used"] == rows(project)["Expert"]["answered"] == 50
     assert rows(project)["Rock"]["answered"] == 120
     assert len(project.games()) == 6
@@ -88,7 +88,8 @@ def test_a_hundred_calls_are_in_flight_by_default(project, fake):
 
     fake.script = hold_until_all_are_sent
     gate = {"candidate": "Model", "baseline": "Expert", "evidence": "positions"}
-    positions_file(project, model(fake.url), EXPERT, count=1000, gate=gate)
+    player = model(fake.url, llm_config={"max_tokens": 100})
+    positions_file(project, player, EXPERT, count=1000, gate=gate)
     said = project.pytest("evals", "--gin-estimate").text
     assert "of the 1,000 positions" in said and "up to 150 more" in said
     gate = verdict(project)
@@ -121,15 +122,14 @@ def test_limits_and_changed_models(project, fake):
     gate_file(project, ensemble, ROCK, max_failed_replies=0.5, max_cost_per_game_usd=10)
     gate = verdict(project)
     assert gate["verdict"] == "pass"
-    assert "A game's cost is taken as that of" in gate["summary"]
-    assert gate["warnings"] == ["The model reported for Model changed: A, older."]
+    assert gate["warnings"] == ["The model reported for Model changed: A, then older."]
     a_decision = rows(project)["Model"]["cost_usd"] / gate["positions_used"]
     limits = {"max_failed_replies": 0, "max_latency_ms": 1, "max_cost_per_game_usd": 5 * a_decision}
     for key, limit in limits.items():
         gate_file(project, ensemble, ROCK, **{key: limit})
         gate = verdict(project, "--gin-offline")
         assert gate["verdict"] == "fail"
-        assert gate["summary"].startswith(f"Model is over {key}")
+        assert dict(gate["lines"])["Cause"].startswith(f"Model is over {key}")
 
     def age(metadata):
         metadata["calls"][0]["at"] = "2020-01-01T00:00:00+00:00"
@@ -152,14 +152,14 @@ def test_an_earlier_run_is_the_baseline_and_is_never_bought(project, fake):
     fake.script = always("rock")
     newer = model(fake.url, served_as="openai/newer")
     gate_file(project, newer, baseline_run="before")
-    assert "holds no answers of Model" in verdict(project)["summary"]
+    assert "holds nothing of Model" in verdict(project)["summary"]
 
     positions_file(project, model(fake.url, served_as="openai/older"), count=45)
     project.pytest("evals", "--gin-run", "before")
     gate_file(project, newer, baseline_run="before", lookahead=3)
     gate = verdict(project)
     assert (gate["verdict"], gate["positions_used"]) == ("pass", 45)
-    assert "older in the baseline run, then newer" in " ".join(gate["warnings"])
+    assert "older, then newer" in " ".join(gate["warnings"])
     assert fake.stats()["models"] == {"older": 45, "newer": 50}
     assert "baseline" in project.cli("cassettes", "prune", "--run", "before", expect=1).text
     own_run = verdict(project, "--gin-run", "before", reports="reports/before")
@@ -171,14 +171,9 @@ def test_an_earlier_run_is_the_baseline_and_is_never_bought(project, fake):
     assert "the baseline is unclear" in verdict(project)["summary"]
 
 
-def test_rules_that_leave_nothing_to_test_get_a_warning(project):
-    gate_file(project, RANDOM, EXPERT, keys={"rules": {"max_rounds": 10}})
-    assert "(max_rounds: 10) no move is better" in verdict(project)["warnings"][0]
-
-
 def test_a_result_from_before_positions_still_opens(project):
     gate = {"candidate": "Expert", "baseline": "Random"}
-    project.eval_file(EXPERT, RANDOM, game="rps", rules={"max_rounds": 3}, gate=gate)
+    project.eval_file(EXPERT, RANDOM, rules={"max_hands": 1}, gate=gate)
     gate = verdict(project)
     assert (gate["evidence"], gate["positions_used"], gate["pairs_used"]) == ("games", 0, 1)
     new = ["evidence", "positions_used", "difference", "difference_interval", "changed_skills"]

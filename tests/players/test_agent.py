@@ -13,7 +13,7 @@ import pytest
 from gin_eval.fake_provider import Answer
 from tests.forked import start_forked
 from tests.players.agents import ASKS_ONCE, FIRST_LISTED, PLANNER, agent, attempts, cost, match
-from tests.project import RANDOM, model, wait_until
+from tests.project import SIMPLE, model, wait_until
 
 
 def test_a_random_agent_is_killed_resumed_and_replayed(project, fake):
@@ -304,9 +304,9 @@ def test_in_an_ensemble_and_on_positions(project, fake):
 
 @pytest.mark.parametrize("evidence", ["games", "positions"])
 def test_a_gate_compares_an_edited_agent_with_its_earlier_run(project, fake, evidence):
-    keys = {"game": "rps", "rules": {"max_rounds": 2}, "opponents": [RANDOM]}
+    keys = {"rules": {"max_hands": 1}, "opponents": [SIMPLE]}
     if evidence == "positions":
-        keys["positions"] = {"count": 3, "seed": 1}
+        keys = {"game": "rps", "rules": {}, "positions": {"count": 3, "seed": 1}}
     project.eval_file(agent(project, FIRST_LISTED, fake), **keys)
     project.pytest("evals", "--gin-run", "before")
     gate = {"candidate": "Mine", "baseline_run": "before", "evidence": evidence}
@@ -338,11 +338,14 @@ def test_an_agents_empty_answer_is_not_taken_for_a_providers_fault(project):
 
 
 def test_a_gate_between_two_agents_and_the_estimate_from_their_recordings(project, fake):
-    planner = agent(project, PLANNER, fake)
-    rival = planner | {"name": "Rival"}
-    match(project, planner, rival, mirror=True, gate={"candidate": "Mine", "baseline": "Rival"})
+    mine, gate = agent(project, FIRST_LISTED), {"candidate": "Mine", "baseline": "Rival"}
+    project.eval_file(mine, mine | {"name": "Rival"}, rules={"max_hands": 1}, gate=gate)
     project.pytest("evals", expect=1)
     assert project.results()["gates"][0]["verdict"] == "inconclusive"
+    planner = agent(project, PLANNER, fake)
+    rival = planner | {"name": "Rival"}
+    match(project, planner, rival, mirror=True)
+    project.pytest("evals")
     match(project, planner, rival, mirror=True, seeds=[1, 2])
     assert "Calls: about 16 " in project.pytest("evals", "--gin-estimate").text
 

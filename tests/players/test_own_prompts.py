@@ -5,13 +5,14 @@ import re
 from pathlib import Path
 
 import pytest
-from gin_eval.stats.sweeps import summarise_sweep
 
 from gin_eval.fake_provider import Answer
 from gin_eval.fake_provider.play import legal_actions
 from gin_eval.players.prompts import changed_lines
+from gin_eval.report.sweeps import summarise_sweep
 from gin_eval.results.records import GameRecord, SeatRecord, Versions
 from gin_eval.results.sweeps import SweepCell
+from gin_eval.results.work import Work
 from tests.project import model
 
 ROCK = {"type": "bot", "name": "Rock", "bot": "constant", "options": {"move": "rock"}}
@@ -48,9 +49,8 @@ def test_a_new_user_follows_the_manual_to_a_verdict(project, fake, addition, ver
     assert len(five.splitlines()) == 5
     # A stand-in for the provider, and a wide margin so that few positions decide.
     five = five.replace("gpt-5.2", f"openai/m, api_base: '{fake.url}'").replace("4000", "150")
-    five = five.replace(
-        "evidence: positions", "evidence: positions, margin_points: 2, lookahead: 0"
-    )
+    wide = "margin_points: 1, margin_given_up: 0.1, lookahead: 0"
+    five = five.replace("evidence: positions", f"evidence: positions, {wide}")
     project.write("evals/prompt.yaml", five)
 
     shown = project.cli("prompts", "evals/prompt.yaml", "--player", "New").output
@@ -143,7 +143,8 @@ def test_an_earlier_run_is_a_baseline_after_its_template_was_edited(project, fak
     player = model(fake.url, **own) if whose == "player" else model(fake.url)
     keys = {"opponents": [ROCK], **SHORT, **(own if whose == "file" else {})}
     if evidence == "positions":
-        keys |= {"positions": {"count": 4}, "rules": {"max_rounds": 12}}
+        keys |= {"positions": {"count": 4}, "rules": {}}
+        del keys["opponents"]
     project.write("evals/mine.txt", "Play.\nBe careful.")
     project.eval_file(player, **keys)
     project.pytest("evals", "--gin-run", "before")
@@ -156,7 +157,7 @@ def test_an_earlier_run_is_a_baseline_after_its_template_was_edited(project, fak
     (result,) = project.results()["gates"]
     assert result["verdict"] == "inconclusive", result["summary"]
     assert result["prompt_diff"] == ["system - Be careful.", f"system + {WORSE}"]
-    assert "prompt changed" in result["summary"] and WORSE in result["summary"]
+    assert ["Changed", f"system + {WORSE}"] in result["lines"]
     if evidence == "positions":
         assert result["positions_used"] == 4
     else:
@@ -249,7 +250,7 @@ def test_a_sweep_names_the_better_prompt_only_past_the_correction():
             games = [game(value, seed, winner) for seed in range(seeds)]
             cells.append(SweepCell("M", value, "M", [each.id for each in games]))
             records += games
-        return summarise_sweep("prompts", cells, records).tests
+        return summarise_sweep("prompts", cells, Work(records=records).observations()).tests
 
     (alone,) = tests(10, a="Bot", b="M")
     assert (alone.better, alone.difference, alone.p_value) == ("b", 1, 2 / 2**10)
@@ -266,4 +267,4 @@ def test_a_sweep_with_a_gate_is_shown_the_lines_that_work(project, fake):
     lines = project.cli("check", expect=1).output.splitlines()[-5:]
     project.write("evals/study.yaml", "\n".join(lines))
     project.write("evals/new.txt", "{rules}")
-    assert "a quick gate" in project.cli("check").output
+    assert "a gate on up to 4,000 positions" in project.cli("check").output

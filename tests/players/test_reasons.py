@@ -125,7 +125,8 @@ def test_an_unfinished_game_is_not_judged(project, fake):
 
 def test_a_gate_is_judged_after_its_verdict_which_no_judge_changes(project, fake):
     gate = {"candidate": "Model", "baseline": "Simple"}
-    project.eval_file(model(fake.url, explain=True), SIMPLE, gate=gate, judge=judge(fake))
+    players = model(fake.url, explain=True), SIMPLE
+    project.eval_file(*players, rules={"max_hands": 1}, gate=gate, judge=judge(fake))
     fake.script = lambda request: Answer(status=401) if request.model == "Judge" else None
     project.pytest("evals", expect=1)
     gates, fake.script = project.results()["gates"], None

@@ -10,7 +10,7 @@ import yaml
 
 from gin_eval.fake_provider import Answer
 from tests.forked import start_forked
-from tests.project import RANDOM, SIMPLE, model, wait_until
+from tests.project import RANDOM, SIMPLE, model, path_with, wait_until
 
 EXPERT = {"type": "bot", "name": "Expert", "bot": "expert"}
 
@@ -173,7 +173,7 @@ def test_the_commands_know_of_positions(project, fake, monkeypatch):
     for count in (2, 4):
         positions_file(project, model(fake.url), EXPERT, count=count)
         project.pytest("evals")
-    assert "It has 4 positions for 2 players" in project.cli("check").text
+    assert "It has 2 cases" in project.cli("check").text
     assert "4 calls" in project.cli("cassettes", "list").text
     assert project.cli("cassettes", "verify").text == "2 cassettes are sound; 0 recordings are not."
 
@@ -204,7 +204,7 @@ def test_another_packages_game_has_positions_if_it_values_its_actions(project):
     project.write("site/valued.py", VALUED)
     project.write("site/valued-1.dist-info/METADATA", "Name: valued\nVersion: 1\n")
     project.write("site/valued-1.dist-info/entry_points.txt", ENTRY_POINTS)
-    env = {"PYTHONPATH": str(project.root / "site")}
+    env = {"PYTHONPATH": path_with(project.root / "site")}
     positions_file(project, RANDOM, game="plain")
     said = project.spawn("check", module="gin_eval", env=env, expect=1).text
     assert "positions: Negotiation has no positions, since it has no `action_values`" in said

@@ -6,7 +6,8 @@ from gin_eval.games.metrics import Tally
 from gin_eval.games.positions import Twin
 from gin_eval.results.positions import Answer
 from gin_eval.results.records import Conditions
-from gin_eval.stats.positions import estimate, summarise_positions
+from gin_eval.stats.measures import weighted_mean
+from gin_eval.stats.positions import summarise_positions
 from tests.positions.answers import answer, answers, bot_answers, position, real_positions
 
 FORTY = [position(index) for index in range(40)]
@@ -64,7 +65,9 @@ def test_a_faultless_sample_does_not_claim_a_faultless_player():
 def test_the_interval_covers_a_loss_made_of_rare_large_mistakes():
     rng, covered = random.Random(1), 0
     for _ in range(400):
-        low, high = estimate([Tally(50 * (rng.random() < 0.04), 1) for _ in range(100)], 0).interval
+        low, high = weighted_mean(
+            [Tally(50 * (rng.random() < 0.04), 1) for _ in range(100)], 0
+        ).interval
         covered += low <= 2 <= high
     assert covered >= 0.95 * 400  # Student's interval alone covers about 90%.
 
@@ -123,3 +126,21 @@ def test_two_players_that_lose_nearly_every_game_are_told_apart_from_the_lines_a
     lines = [each.model_dump_json() for each in found + found[:30]]
     random.Random(1).shuffle(lines)
     assert summarise_positions(map(Answer.model_validate_json, lines)) == [result]
+
+
+def test_players_that_answer_alike_are_level_however_many_positions_each_has():
+    choices = [0] * 9 + [1] * 31
+    found = answers("Frozen", FORTY[:10], choices[:10]) + answers("Whole", FORTY, choices)
+    (result,) = summarise_positions(found)
+    assert (result.shared_count, result.leader) == (10, None)
+    assert [row.shared_loss for row in result.rows] == [0.2, 0.2]
+    assert len({row.rank for row in result.rows}) == 1
+    assert "fewest" not in result.headline
+
+
+def test_a_player_does_not_lead_by_having_had_only_the_easy_positions():
+    worse = answers("Frozen", FORTY[:20], [0, 1] * 10)
+    better = answers("Whole", FORTY, [0] * 20 + [None] * 20)
+    (result,) = summarise_positions(worse + better)
+    assert [row.name for row in result.rows] == ["Whole", "Frozen"]
+    assert result.rows[0].loss > result.rows[1].loss
