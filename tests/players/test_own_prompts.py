@@ -48,7 +48,8 @@ def test_a_new_user_follows_the_manual_to_a_verdict(project, fake, addition, ver
     five = re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1]
     assert len(five.splitlines()) == 5
     # A stand-in for the provider, and a wide margin so that few positions decide.
-    five = five.replace("gpt-5.2", f"openai/m, api_base: '{fake.url}'").replace("4000", "150")
+    five = re.sub(r"model: [^}]+", f"model: openai/m, api_base: '{fake.url}'", five)
+    five = five.replace("4000", "150")
     wide = "margin_points: 1, margin_given_up: 0.1, lookahead: 0"
     five = five.replace("evidence: positions", f"evidence: positions, {wide}")
     project.write("evals/prompt.yaml", five)

@@ -76,8 +76,8 @@ def test_differences_use_only_the_positions_that_both_answered():
     found = answers("A", FORTY, [0] * 30 + [None] * 10) + answers("B", FORTY[:30], [1] * 30)
     (result,) = summarise_positions(found)
     (gap,) = result.differences
-    assert (gap.players, gap.positions, gap.difference, gap.better) == (("B", "A"), 30, 2, "A")
-    assert gap.interval[0] < 2 < gap.interval[1]
+    assert (gap.players, gap.positions, gap.difference, gap.better) == (("A", "B"), 30, -2, "A")
+    assert gap.interval[0] < -2 < gap.interval[1]
 
 
 def test_claims_are_corrected_for_their_number_and_equal_players_get_none():
