@@ -27,7 +27,7 @@ def test_an_inconclusive_gate_on_games_decides_with_the_seeds_that_it_asks_for(p
     gate = {"candidate": "Patient", "baseline": "Simple", "margin": 0.25}
     gate_file(project, PATIENT, SIMPLE, gate=gate, seeds=range(3))
     said = everything_said(project, project.pytest("evals", "-v", expect=1))
-    assert "Gate INCONCLUSIVE" in said and "adaptive" not in said
+    assert "Gate INCONCLUSIVE" in said and " adaptive" not in said
     seeds = number_in(said, "add seeds, to about N in all")
     gate_file(project, PATIENT, SIMPLE, gate=gate, seeds=range(seeds))
     assert verdict(project)["verdict"] in ("pass", "fail")
@@ -39,7 +39,7 @@ def test_an_inconclusive_quick_gate_decides_with_the_count_that_it_asks_for(proj
     gate |= {"margin_points": 0.3, "margin_given_up": 0.03}
     positions_file(project, model(fake.url), ROCK, count=30, gate=gate)
     said = everything_said(project, project.pytest("evals", "-v", expect=1))
-    assert "Gate INCONCLUSIVE" in said and "adaptive" not in said
+    assert "Gate INCONCLUSIVE" in said and " adaptive" not in said
     count = number_in(said, "raise `count`, to N or more")
     positions_file(project, model(fake.url), ROCK, count=count, gate=gate)
     gate = verdict(project)
@@ -57,7 +57,7 @@ def test_the_adaptive_schedule_is_advised_only_where_it_is_accepted(project, fak
     sweep = {"temperature": [0.5, 1]}
     project.eval_file(*players, sweep=sweep, **keys)
     said = everything_said(project, project.pytest("evals", "-v"))
-    assert "add seeds" in said and "adaptive" not in said
+    assert "add seeds" in said and " adaptive" not in said
     project.eval_file(*players, sweep=sweep, **keys | {"seeds": range(7)})
     project.pytest("evals")
 

@@ -66,7 +66,7 @@ def test_a_new_way_of_scoring_is_no_change_in_the_player(stored):
     for order in (("stored", "reports"), ("reports", "stored")):
         said = stored.cli("compare", *order).output
         changes = re.findall(r"positions.*: (.*)\.\n  Change in .*?([+-][\d.]+)", said)
-        assert set(changes) == {("no evidence of change", "+0.00")}, said
+        assert set(changes) == {("no evidence of change", "+0.000")}, said
 
 
 def test_a_gate_against_an_earlier_run_replays(stored):

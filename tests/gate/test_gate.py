@@ -209,4 +209,5 @@ def test_a_gate_without_a_verdict_settles_nothing(project, fake):
     assert (results["gates"][0]["verdict"], matchup["p_value"] < 0.05) == ("error", True)
     assert (results["gates"][0]["better"], matchup["better"]) == (None, None)
     for text in (said, (project.root / "reports/summary.md").read_text()):
-        assert "Settled" not in text and "is better" not in text
+        assert not re.search("Settled|Simple is better|ranks first", text)
+    assert "Their gate does not show whether Simple or Model (fake) is better" in said

@@ -52,7 +52,8 @@ def test_a_fail_names_the_skills_and_the_worst_answers_at_any_n(project):
     gate = verdict(project)
     assert gate["summary"].startswith("Random is worse than Expert.")
     assert 0 < gate["difference_interval"][0] < gate["difference"]
-    gate_file(project, ROCK, EXPERT, count=100, margin_points=0.001)
+    # A tiny beta keeps it going until single skills can be told apart.
+    gate_file(project, ROCK, EXPERT, count=100, margin_points=0.001, beta=1e-9)
     gate = verdict(project)
     assert all(change["candidate"] < change["baseline"] for change in gate["changed_skills"])
     assert '"Beats a constant throw" fell from 100%' in gate["summary"]
@@ -91,7 +92,7 @@ def test_a_hundred_calls_are_in_flight_by_default(project, fake):
     player = model(fake.url, llm_config={"max_tokens": 100})
     positions_file(project, player, EXPERT, count=1000, gate=gate)
     said = project.pytest("evals", "--gin-estimate").text
-    assert "of the 1,000 positions" in said and "up to 150 more" in said
+    assert "of the 1,000 positions" in said and "up to 150 positions more" in said
     gate = verdict(project)
     assert (gate["verdict"], gate["settings"]["margin_points"]) == ("fail", 0.1)
     assert fake.stats()["peak_in_flight"] == 100

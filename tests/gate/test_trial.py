@@ -14,7 +14,7 @@ BLIND = "the gate would not fail random moves"
     [
         ("rps", {}, EXPERT, "`evidence: positions`"),
         ("gin_rummy", {"max_turns": 1}, EXPERT, "longer games"),
-        ("gin_rummy", {"max_turns": 6}, SIMPLE, "longer games"),
+        ("gin_rummy", {"max_turns": 6, "max_hands": 1}, SIMPLE, "longer games"),
     ],
 )
 def test_games_that_cannot_tell_random_moves_from_good_ones(
@@ -25,6 +25,12 @@ def test_games_that_cannot_tell_random_moves_from_good_ones(
     gate = verdict(project)
     assert (gate["verdict"], gate["pairs_used"], fake.requests) == ("error", 0, [])
     assert BLIND in gate["summary"] and change in gate["summary"]
+
+
+def test_many_short_hands_do_tell_them_apart(project):
+    gate = {"candidate": "Random", "baseline": "Simple"}
+    project.eval_file(RANDOM, SIMPLE, rules={"max_turns": 6}, seeds=range(20), gate=gate)
+    assert verdict(project)["verdict"] == "fail"
 
 
 @pytest.mark.parametrize(("rules", "margin"), [({"max_rounds": 10}, None), ({}, 5)])
