@@ -65,7 +65,10 @@ def test_a_pass_is_the_same_at_any_n_and_offline_and_buys_little_ahead(project, 
         assert project.repeatable() == recording
     assert not fake.requests
     project.pytest("evals", "-n", 2, "--gin-run", "again")
-    assert project.results("reports/again")["gates"] == [gate]
+    (again,) = project.results("reports/again")["gates"]
+    for each in (gate, again):
+        del each["sides"]["candidate"]["latency_ms"]
+    assert again == gate
 
 
 def test_a_worse_candidate_fails(project, fake):

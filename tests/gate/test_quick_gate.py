@@ -90,9 +90,9 @@ def test_a_hundred_calls_are_in_flight_by_default(project, fake):
     fake.script = hold_until_all_are_sent
     gate = {"candidate": "Model", "baseline": "Expert", "evidence": "positions"}
     player = model(fake.url, llm_config={"max_tokens": 100})
-    positions_file(project, player, EXPERT, count=1000, gate=gate)
+    positions_file(project, player, EXPERT, count=2500, gate=gate)
     said = project.pytest("evals", "--gin-estimate").text
-    assert "of the 1,000 positions" in said and "up to 150 positions more" in said
+    assert "of the 2,500 positions" in said and "up to 150 positions more" in said
     gate = verdict(project)
     assert (gate["verdict"], gate["settings"]["margin_points"]) == ("fail", 0.1)
     assert fake.stats()["peak_in_flight"] == 100

@@ -210,6 +210,7 @@ def test_another_packages_game_has_positions_if_it_values_its_actions(project):
     assert "positions: Negotiation has no positions, since it has no `action_values`" in said
 
     gate = {"candidate": "Twin", "baseline": "Random", "evidence": "positions"}
+    gate["margin_given_up"] = 0.1
     positions_file(project, RANDOM, RANDOM | {"name": "Twin"}, game="valued", count=500, gate=gate)
     project.spawn("evals", env=env)
     assert rows(project)["Random"]["loss"] > 0
