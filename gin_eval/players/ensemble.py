@@ -1,7 +1,7 @@
 """`type: ensemble`: several players in one seat, who vote or share out the phases."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -106,6 +106,12 @@ class EnsembleSpec(PlayerSpec):
 
     def with_files(self, folder: Path) -> "EnsembleSpec":
         return self._with_each_member(lambda member: member.with_files(folder))
+
+    def source_files(self) -> Mapping[str, str]:
+        files: dict[str, str] = {}
+        for member in self.members:
+            files.update(member.source_files())
+        return files
 
     def _with_each_member(self, change: Callable[[PlayerSpec], PlayerSpec]) -> "EnsembleSpec":
         members = []

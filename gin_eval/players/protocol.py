@@ -1,7 +1,7 @@
 """What a type of player provides."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Protocol
@@ -102,6 +102,10 @@ class PlayerSpec(Settings):
     def with_files(self, folder: Path) -> "PlayerSpec":
         """This player with the files that it names, from `folder`. Raises SettingError."""
         return self
+
+    def source_files(self) -> Mapping[str, str]:
+        """The text of the code that `with_files` read, by its path from the project's root."""
+        return {}
 
     def fitted_to(self, game: Game[Any]) -> "PlayerSpec":
         """This player as it plays `game`. Raises SettingError if it cannot."""

@@ -4,7 +4,7 @@ Replay uses those decisions, and neither imports nor runs the function. So an ag
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -62,7 +62,7 @@ class AgentSpec(WithPrompts, PlayerSpec):
 
     def with_files(self, folder: Path) -> "AgentSpec":
         code = find_code(self.agent, folder)
-        if code.text is None and not self.revision:
+        if (code.source_files == {} or ".py:" not in self.agent.lower()) and not self.revision:
             raise SettingError(
                 "an agent in a package needs a `revision`, since edits to it cannot be seen",
                 "agent",
@@ -71,6 +71,9 @@ class AgentSpec(WithPrompts, PlayerSpec):
         spec = super().with_files(folder).model_copy(update={"agent": code.identity})
         spec._code = code
         return spec
+
+    def source_files(self) -> Mapping[str, str]:
+        return self._code.source_files if self._code else {}
 
     def behaviour(self) -> dict[str, Any]:
         settings = {

@@ -4,8 +4,6 @@ import ast
 import asyncio
 import importlib
 import inspect
-import linecache
-import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -13,13 +11,14 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
-from types import ModuleType
 from typing import Any
 
 from gin_eval.common.naming import digest
+from gin_eval.common.project import absolute, project_root, relative_path
 from gin_eval.common.settings import SettingError, unknown
+from gin_eval.players.agent.importer import Importer
+from gin_eval.players.agent.modules import Import, ProjectModules, read_module
 
-MAX_FILE_BYTES = 2_000_000
 _STUCK_SECONDS = 0.2
 _NOT_ITS_CODE = (str(Path(__file__).parent), "<frozen importlib", importlib.__file__)
 
@@ -34,12 +33,20 @@ class AgentRun:
 
 
 class AgentCode:
-    def __init__(self, module: str, function: str, folder: Path, text: str | None = None) -> None:
-        """With `text`, `module` is the path of the file that it came from."""
-        self.text = text
+    def __init__(
+        self,
+        project: ProjectModules,
+        path: Path | None,
+        module: str | None,
+        function: str,
+        folder: Path,
+    ) -> None:
+        """`path` is None for an installed module, and `module` for one named by its file."""
+        self._project = project
+        self._path = path
         self._module = module
         self._function_name = function
-        self._folder = folder.absolute()
+        self._folder = folder
         self._function: Callable[[Any], Any] | None = None
         self._loading: tuple[Future[None], float] | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -47,8 +54,17 @@ class AgentCode:
 
     @property
     def identity(self) -> str:
-        where = self._module if self.text is None else f"file-{digest(self.text)}"
+        where = self._module
+        if self._path and not where:
+            where = f"file-{digest(self._project.texts[self._path])}"
         return f"{where}:{self._function_name}"
+
+    @property
+    def source_files(self) -> dict[str, str]:
+        files = {}
+        for path, text in self._project.texts.items():
+            files[relative_path(path, self._project.root)] = text
+        return files
 
     @property
     def is_loaded(self) -> bool:
@@ -91,55 +107,50 @@ class AgentCode:
         return run.task is None or asyncio.current_task(run.shared_loop) is not run.task
 
     def _import(self) -> None:
-        # It may import its neighbours, and the project's own packages without installing them.
-        for folder in (str(self._folder), str(Path.cwd())):
-            if folder not in sys.path:
-                sys.path.append(folder)
-        module = self._run_file() if self.text else importlib.import_module(self._module)
+        importer = Importer(self._project, self._path or self._folder)
+        if self._module:
+            module = importer.import_module(self._module)
+        else:
+            assert self._path is not None
+            module = importer.load(self._path)
         self._function = getattr(module, self._function_name)
-
-    def _run_file(self) -> ModuleType:
-        """From the text that its identity stands for, even if the file has been edited since."""
-        path, text = self._module, self.text or ""
-        module = ModuleType(f"gin_eval_agent_{digest([path, text])}")
-        module.__file__ = path
-        sys.modules[module.__name__] = module  # Dataclasses look their module up there.
-        linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-        exec(compile(text, path, "exec", dont_inherit=True), vars(module))
-        return module
 
 
 def find_code(written: str, folder: Path) -> AgentCode:
-    """Reads and checks a file, but runs nothing. Raises SettingError."""
+    """Reads and checks the files, but runs nothing. Raises SettingError."""
     where, _, function = written.strip().rpartition(":")
     if not where or not function.isidentifier():
         raise SettingError("write file.py:function, or package.module:function", "agent")
-    if not where.lower().endswith(".py"):
-        if not all(part.isidentifier() for part in where.split(".")):
-            raise SettingError(f"{where!r} is neither a .py file nor a module's name", "agent")
-        return AgentCode(where, function, folder)
-    path = folder / where.replace("\\", "/")
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise SettingError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes", "agent")
-        # This reads every kind of line ending alike, so a checkout on Windows is the same player.
-        text = path.read_text(encoding="utf-8-sig")
-        tree = ast.parse(text)
-    except OSError as error:
-        advice = "Paths start from the eval file's folder"
-        raise SettingError(f"cannot read {path}: {error.strerror}. {advice}", "agent") from None
-    except UnicodeError:
-        raise SettingError(f"cannot read {path}: save it as UTF-8", "agent") from None
-    except SyntaxError as error:
-        message = f"{path} has a syntax error on line {error.lineno}: {error.msg}"
-        raise SettingError(message, "agent") from None
+    root = project_root(folder)
+    if where.lower().endswith(".py"):
+        path = folder / where.replace("\\", "/")
+        _check_function(path, function)
+        path = absolute(path)
+        project = ProjectModules(root, path.parent)
+        project.add(path)
+        return AgentCode(project, path, None, function, absolute(folder))
+    if not all(part.isidentifier() for part in where.split(".")):
+        raise SettingError(f"{where!r} is neither a .py file nor a module's name", "agent")
+    project = ProjectModules(root, absolute(folder))
+    along = project.find(Import(where))
+    if not along:
+        return AgentCode(project, None, where, function, absolute(folder))
+    if len(along) <= where.count(".") or along[-1].is_dir():
+        raise SettingError(f"the project has no module {where}, only {along[-1]}", "agent")
+    _check_function(along[-1], function)
+    for path in along:
+        project.add(path)
+    return AgentCode(project, along[-1], where, function, absolute(folder))
+
+
+def _check_function(path: Path, function: str) -> None:
+    tree = read_module(path)[1]
     names = _names_defined(tree)
-    if function not in names and "*" not in names:
+    if function not in names and names.isdisjoint(("*", "__getattr__")):
         functions = [
             n.name for n in tree.body if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)
         ]
         raise SettingError(f"{path}: {unknown('function', function, functions)}", "agent")
-    return AgentCode(str(path.absolute()), function, path.parent, text)
 
 
 def own_traceback(error: BaseException) -> str:
