@@ -16,6 +16,8 @@ from gin_eval.cassettes.calls import Call
 from gin_eval.common.errors import RecordingError, check_format
 from gin_eval.common.files import writing_atomically
 from gin_eval.common.naming import digest
+from gin_eval.migrations.bindings import bound
+from gin_eval.migrations.identities import current_spelling
 
 FORMAT_VERSION = 3
 _VCRPY_FORMAT_VERSION = 1
@@ -63,6 +65,16 @@ def read_cassette(path: Path, *, whole: bool = False) -> Recording:
 
 
 def read_identity(path: Path) -> Identity:
+    """As a plan would spell it."""
+    return current_identity(stored_identity(path), path)
+
+
+def current_identity(stored: Identity, path: Path) -> Identity:
+    with reporting_damage(path):
+        return bound(current_spelling(stored), path)
+
+
+def stored_identity(path: Path) -> Identity:
     """From the start of a cassette, whatever state the rest is in."""
     with reporting_damage(path), gzip.open(path) as file:
         reader = _JsonReader(file)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from gin_eval.cassettes.calls import Call, Message, ModelRequest
-from gin_eval.cassettes.format import Identity, Recording
+from gin_eval.cassettes.format import Identity, Recording, current_identity
+from gin_eval.cassettes.leaks import without_leaks
 from gin_eval.cassettes.questions import HUMAN, Question
 from gin_eval.common.errors import RecordingError
-from gin_eval.migrations.identities import current_spelling
 
 _DIFF_LINES = 30
 _UNDO = "Undo the change, or record afresh under another --gin-run name."
@@ -30,12 +30,17 @@ class Playback:
         self._any_request = any_request
         self._path = path
         self._identity = identity
-        recorded = current_spelling(recording.identity)
-        if recorded != identity:
+        recorded = current_identity(recording.identity, path)
+        # Another package's player may have settings that only look like a model's.
+        is_as_stored = recording.identity == identity and outside_players(identity)
+        if recorded != identity and not is_as_stored:
             found = "; ".join(differences(recorded, identity))
             raise RecordingError(self._explain(f"it holds another game: {found}", _UNDO))
         self._waiting: dict[str, deque[tuple[int, Call]]] = defaultdict(deque)
-        for number, call in enumerate(recording.calls, 1):
+        calls = without_leaks(recording)
+        if calls is not recording.calls:  # A later prompt may quote a reply that is now hidden.
+            self._any_request = True
+        for number, call in enumerate(calls, 1):
             self._waiting[call.channel].append((number, call))
         self._length = len(recording.calls)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from filelock import BaseFileLock, FileLock
@@ -13,9 +13,11 @@ from filelock import BaseFileLock, FileLock
 from gin_eval.cassettes.format import (
     Identity,
     Recording,
+    current_identity,
     read_cassette,
     read_identity,
     reporting_damage,
+    stored_identity,
 )
 from gin_eval.cassettes.journal import read_header, read_journal
 from gin_eval.cassettes.playback import differences
@@ -23,7 +25,7 @@ from gin_eval.cassettes.questions import HUMAN
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.files import private_folder
 from gin_eval.common.naming import digest, slug
-from gin_eval.migrations.identities import current_spelling, earlier_spelling
+from gin_eval.migrations.identities import earlier_spelling
 from gin_eval.migrations.spellings import FolderSpellings
 from gin_eval.providers.endpoint import Endpoint
 
@@ -61,7 +63,7 @@ def stem_of(identity: Identity, endpoints: Sequence[Endpoint] = ()) -> Stem:
 def read_recording(path: Path) -> Recording:
     """With its identity in the current spelling, so that it can be compared with a plan's."""
     stored = read_journal(path)[0] if path.suffix == JOURNAL_SUFFIX else read_cassette(path)
-    return stored.model_copy(update={"identity": current_spelling(stored.identity)})
+    return stored.model_copy(update={"identity": current_identity(stored.identity, path)})
 
 
 @dataclass(frozen=True)
@@ -170,9 +172,8 @@ class CassetteStore:
         return min(compared, key=lambda found: len(found[1]), default=None)
 
 
-@lru_cache(maxsize=1024)
 def identity_in(cassette: Path) -> Identity:
-    return read_recording(cassette).identity
+    return current_identity(_stored_identity(cassette), cassette)
 
 
 def _spellings_in(folder: Path) -> FolderSpellings:
@@ -194,11 +195,18 @@ def _spellings_in(folder: Path) -> FolderSpellings:
     return FolderSpellings(cassettes, journals, current_name)
 
 
-@cache  # A file's name holds the digest of its identity, so the answer cannot change.
 def _respelt_stem(recording: Path) -> PurePosixPath | None:
     """None unless it is under an earlier spelling. Raises RecordingError if that cannot be told."""
+    current = identity_in(recording)
+    if current == _stored_identity(recording):
+        return None
+    place = recording.name.rpartition("-")[0]
+    return PurePosixPath(*recording.absolute().parts[-3:-1], f"{place}-{digest(current)}")
+
+
+@cache  # A file's name holds the digest of its identity, so the answer cannot change.
+def _stored_identity(recording: Path) -> Identity:
     with reporting_damage(recording):
-        is_journal = recording.suffix == JOURNAL_SUFFIX
-        stored = read_header(recording)["identity"] if is_journal else read_identity(recording)
-        current = current_spelling(stored)
-        return None if current == stored else stem_of(current)
+        if recording.suffix == JOURNAL_SUFFIX:
+            return dict(read_header(recording)["identity"])
+        return stored_identity(recording)

@@ -4,6 +4,7 @@ vcrpy patches the whole process, so several open cassettes would mix their traff
 instead, keeps nothing, and hands each interaction to the call whose context it happened in.
 """
 
+import json
 import logging
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,7 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from gin_eval.common.secrets import hide, scrub, url_without_secrets
+from gin_eval.common.secrets import HIDDEN, hide, hide_all, scrub, url_without_secrets
 
 Interaction = dict[str, Any]
 
@@ -109,8 +110,8 @@ def _interaction(request: Any, response: dict[str, Any], secrets: frozenset[str]
     return {
         "request": {
             "method": request.method,
-            "uri": hide(url_without_secrets(request.uri), secrets),
-            "body": hide(request.body.decode(errors="replace"), secrets),
+            "uri": url_without_secrets(hide_all(request.uri, secrets)),
+            "body": _request_body(request.body.decode(errors="replace"), secrets),
             "headers": _headers(request.headers, secrets),
         },
         "response": {
@@ -119,6 +120,13 @@ def _interaction(request: Any, response: dict[str, Any], secrets: frozenset[str]
             "body": {"string": scrub(body, secrets) if is_error else hide(body, secrets)},
         },
     }
+
+
+def _request_body(body: str, secrets: frozenset[str]) -> str:
+    """A short word is hidden where it is a setting's whole value, and left in the prompt."""
+    for secret in secrets:
+        body = body.replace(json.dumps(secret, ensure_ascii=False), json.dumps(HIDDEN))
+    return hide(body, secrets)
 
 
 def _headers(headers: Mapping[str, Any], secrets: frozenset[str]) -> dict[str, list[str]]:
@@ -131,4 +139,4 @@ def _headers(headers: Mapping[str, Any], secrets: frozenset[str]) -> dict[str, l
 
 
 def _text(value: str | None, secrets: frozenset[str]) -> str:
-    return hide((value or "").encode(errors="replace").decode(), secrets)
+    return hide_all((value or "").encode(errors="replace").decode(), secrets)

@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from typer import Argument, Option
 
 from gin_eval.cassettes.calls import Call, replies_digest, usage_of
-from gin_eval.cassettes.format import read_cassette
+from gin_eval.cassettes.format import current_identity, read_cassette
+from gin_eval.cassettes.leaks import holds_a_secret
 from gin_eval.cassettes.store import (
     DEFAULT_RUN,
     JOURNAL_SUFFIX,
@@ -26,6 +27,7 @@ from gin_eval.cli.common import Cassettes, Evals, Run, from_here, load_evals, pr
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import digest
 from gin_eval.common.phrases import counted
+from gin_eval.common.secrets import environment_secrets
 from gin_eval.common.settings import SettingError
 from gin_eval.evalfile.discovery import absolute, eval_files
 from gin_eval.evalfile.people import with_people
@@ -34,7 +36,7 @@ from gin_eval.evalfile.study import Study
 from gin_eval.jobs.job import Job, Replayer, replay
 from gin_eval.jobs.positions.block import FOLDER_SUFFIX
 from gin_eval.jobs.stored import companions_of, job_from
-from gin_eval.migrations.identities import current_spelling
+from gin_eval.providers.config import LlmConfig
 from gin_eval.results.records import games_digest
 
 app = typer.Typer(no_args_is_help=True, help="Look at, check and tidy recordings.")
@@ -87,8 +89,14 @@ def verify(
     sound: dict[str, str] = {}
     unfair: dict[Path, list[str]] = {}
     reviews = blocks = faults = 0
+    secrets, leaks = set(environment_secrets()), []
+    for config in _configs(study):
+        secrets |= config.secrets()
     for path in _recordings(store):
         try:
+            with suppress(KeyError, TypeError):  # Traffic in another form is no damage.
+                if holds_a_secret(path, secrets, is_journal=path.suffix == JOURNAL_SUFFIX):
+                    leaks.append(path)
             if path.suffix == JOURNAL_SUFFIX:
                 say(f"{path} is unfinished: {_totals(read_recording(path).calls)}")
                 continue
@@ -108,6 +116,11 @@ def verify(
             faults += 1
     good = _counted_as(len(sound) + reviews + blocks, "cassette", "sound")
     say(f"{good}; {_counted_as(faults, 'recording', 'not')}.")
+    if leaks:
+        say(f"\n{counted(len(leaks), 'recording')} may hold a secret:")
+        for path in leaks:
+            say(f"  {path}")
+        say("They still replay. If others can read them, replace that key or token.\n")
     if unfair:
         _point_out(unfair, store, evals)
     if faults:
@@ -120,6 +133,14 @@ def verify(
     scope = "that the eval files count" if study.files else "in this run"
     games = counted(len(sound), "recorded game")
     say(f"Digest of the {games} {scope}: {games_digest(sound) or 'none'}")
+
+
+def _configs(study: Study) -> list[LlmConfig]:
+    configs = {}
+    for job in study.jobs():
+        for endpoint in job.endpoints:
+            configs[id(endpoint.config)] = endpoint.config
+    return list(configs.values())
 
 
 def _counted_as(count: int, noun: str, state: str) -> str:
@@ -212,14 +233,18 @@ def prune(
     for study in studies:
         if any(gate.settings.baseline_run == run for gate in study.gates()):
             raise GinEvalError(f"The run {run} is a gate's baseline, which cannot be bought again.")
+        for config in _configs(study):
+            for name in config.unset_settings():
+                raise GinEvalError(f"Set {name}: its value decides which recordings are in use.")
         labels += [file.label for file in study.files.values()]
         for plan in with_people(study, store).jobs():
             wanted.add(plan.stem)
             any_revision.add(digest(_without(plan.identity, "revision")))
             wanted.update(plan.related_stems(store))
     unused, revised = [], 0
+    in_use = {store.cassette(stem) for stem in wanted} | {store.journal(stem) for stem in wanted}
     for path in _recordings(store):
-        if store.stem(path) in wanted:
+        if path in in_use or store.stem(path) in wanted:
             continue
         if not other_revisions:
             try:
@@ -290,7 +315,7 @@ def audit(path: Path, plan: Job[Any] | None, store: CassetteStore) -> tuple[str,
     """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
     recording = read_cassette(path, whole=True)
     try:
-        plan = plan or job_from(current_spelling(recording.identity))
+        plan = plan or job_from(current_identity(recording.identity, path))
     except (KeyError, SettingError, ValidationError):
         raise RecordingError(f"{path} is damaged: its identity describes no game.") from None
     if plan:

@@ -1,4 +1,4 @@
-"""Finds the recordings that format version 1 named by an earlier spelling of their identity."""
+"""Finds the recordings that are named by an earlier spelling of their identity."""
 
 from collections.abc import Callable
 from functools import cached_property

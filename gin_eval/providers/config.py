@@ -1,6 +1,5 @@
 """`llm_config`: what an eval file may hand to LiteLLM."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -18,16 +17,20 @@ from pydantic import (
 from pydantic_core import InitErrorDetails
 
 from gin_eval.common.errors import GinEvalError
+from gin_eval.common.secret_settings import ENVIRONMENT_PREFIX as ENVIRONMENT_PREFIX
+from gin_eval.common.secret_settings import (
+    config_without_secrets,
+    counted_value,
+    peek,
+    with_variables,
+)
 from gin_eval.common.secrets import (
+    SHORTEST_SECRET,
     environment_secrets,
     is_secret_name,
-    long_enough,
-    secrets_in_url,
-    url_without_secrets,
+    worth_hiding,
 )
 from gin_eval.common.settings import Settings
-
-ENVIRONMENT_PREFIX = "os.environ/"
 
 _KEYS = (
     "api_key",
@@ -195,25 +198,38 @@ class LlmConfig(Settings):
 
     @model_serializer
     def behaviour(self) -> dict[str, Any]:
-        """What is set, as it is written, without credentials, headers or the way of delivery."""
+        """What is set, without credentials, headers or the way of delivery."""
+        return with_variables(self._without_secrets(set()), counted_value)
+
+    def unset_settings(self) -> list[str]:
+        """The variables that count by their value and have none, so its recordings are unknown."""
+        names = []
+
+        def note(written: str) -> str:
+            if not peek(written):
+                names.append(written.removeprefix(ENVIRONMENT_PREFIX))
+            return written
+
+        with_variables(self._without_secrets(set()), note)
+        return names
+
+    def _without_secrets(self, found: set[str]) -> dict[str, Any]:
         shown = {}
         for key, value in self._written().items():
-            if key in _ADDRESSES:
-                shown[key] = url_without_secrets(value)
-            elif key not in _CREDENTIALS and key not in _DELIVERY:
-                shown[key] = _public(value, nested=False)
-        return shown
+            if key not in _CREDENTIALS and key not in _DELIVERY:
+                shown[key] = _as_json(value, nested=False)
+        return config_without_secrets(shown, found)
 
     def delivery(self) -> dict[str, Any]:
         """The settings that change how a call is delivered, and not its reply."""
-        return {k: _public(v) for k, v in self._written().items() if k in _DELIVERY}
+        return {k: _as_json(v) for k, v in self._written().items() if k in _DELIVERY}
 
     @property
     def tier(self) -> str:
         """The service tier that is asked for, or an empty string. `extra_body` is sent last."""
         body = self.extra_body or {}
         tier = body.get("service_tier") or body.get("serviceTier") or self.service_tier
-        return _peek(tier).lower() if isinstance(tier, str) else ""
+        return peek(tier).lower() if isinstance(tier, str) else ""
 
     @property
     def is_flex(self) -> bool:
@@ -243,24 +259,24 @@ class LlmConfig(Settings):
                         f"expand. Write {ENVIRONMENT_PREFIX}{found[1] or found[2]} as its value."
                     )
                 # Vertex's credentials are a JSON file's text.
-                if key != "vertex_credentials" and not _peek(text).isprintable():
+                if key != "vertex_credentials" and not peek(text).isprintable():
                     return f"`{key}` has a line break or another invisible character inside it."
         return None
 
     def secrets(self) -> frozenset[str]:
         """The values to hide. Unset variables are passed over."""
         found = set(environment_secrets())
-        for key, written in self._written().items():
-            for name, text in _strings(written):
-                value = _peek(text)
-                if key in _ADDRESSES:
-                    found |= secrets_in_url(value)
-                elif key in _CREDENTIALS or is_secret_name(name):
+        self._without_secrets(found)
+        for key in _CREDENTIALS:
+            for name, text in _strings(getattr(self, key), key):
+                value = peek(text)
+                # A short value of an ordinary header, such as a version, is no secret.
+                if len(value) >= SHORTEST_SECRET or is_secret_name(name):
                     found |= {value, value.removeprefix("Bearer ").removeprefix("Basic ")}
-        return long_enough(found)
+        return worth_hiding(found)
 
     def address(self) -> str | None:
-        return _peek(self.api_base or self.base_url or "") or None
+        return peek(self.api_base or self.base_url or "") or None
 
     def has_credentials(self) -> bool:
         headers = {**(self.headers or {}), **(self.extra_headers or {})}
@@ -286,7 +302,7 @@ def from_environment(value: str) -> str:
     """The value of the variable that `os.environ/X` names. Other text is returned as it is."""
     if not _is_variable(value):
         return value
-    if found := _peek(value):
+    if found := peek(value):
         return found
     name = value.removeprefix(ENVIRONMENT_PREFIX)
     raise GinEvalError(f"The environment variable {name} is unset or empty. Set it and run again.")
@@ -312,12 +328,6 @@ def _is_variable(value: str) -> bool:
     return value.startswith(ENVIRONMENT_PREFIX)
 
 
-def _peek(value: str) -> str:
-    if _is_variable(value):
-        return os.environ.get(value.removeprefix(ENVIRONMENT_PREFIX), "").strip()
-    return value
-
-
 def _strings(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
     """Every string inside, with the key that it stands under."""
     if isinstance(value, str):
@@ -338,14 +348,10 @@ def _resolve(value: Any) -> Any:
     return from_environment(value) if isinstance(value, str) else value
 
 
-def _public(value: Any, nested: bool = True) -> Any:
+def _as_json(value: Any, nested: bool = True) -> Any:
     if isinstance(value, dict):
-        return {
-            str(key): _public(item)
-            for key, item in value.items()
-            if not (isinstance(item, str) and is_secret_name(str(key)))
-        }
+        return {str(key): _as_json(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_public(item) for item in value]
+        return [_as_json(item) for item in value]
     # Nested numbers have no declared type to make 1 and 1.0 one spelling.
     return int(value) if nested and isinstance(value, float) and value.is_integer() else value

@@ -3,7 +3,6 @@
 Replay uses those decisions, and neither imports nor runs the function. So an agent may be random.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -14,10 +13,11 @@ from pydantic import Field, JsonValue, PrivateAttr
 
 from gin_eval.cassettes.calls import Call, Message, usage_of
 from gin_eval.cassettes.questions import Question
-from gin_eval.common.json_values import texts_in
-from gin_eval.common.secrets import is_secret_name, long_enough, secrets_in_url, url_without_secrets
+from gin_eval.common.secret_settings import options_without_secrets
+from gin_eval.common.secrets import worth_hiding
 from gin_eval.common.settings import SettingError, Settings
 from gin_eval.games.protocol import Game, View
+from gin_eval.migrations.bindings import note_agent
 from gin_eval.players.agent.chance import AgentChance
 from gin_eval.players.agent.code import AgentCode, find_code
 from gin_eval.players.chances import Chances, HarnessConfig
@@ -29,10 +29,6 @@ from gin_eval.providers.endpoint import Endpoint, Limits, Revision
 from gin_eval.providers.prices import Price
 
 MAX_MODELS = 25
-# `sort_key: deadwood` is a setting. Left out of the identity, a change to it would go unnoticed.
-_PLAIN_SETTING = re.compile(
-    r"(?!.*(?:api|access|auth|secret|private))[\w-]*(?:key|token): [a-z_ ]{1,16}", re.IGNORECASE
-)
 
 
 class AgentModel(Settings):
@@ -62,14 +58,15 @@ class AgentSpec(WithPrompts, PlayerSpec):
 
     def with_files(self, folder: Path) -> "AgentSpec":
         code = find_code(self.agent, folder)
-        if (code.source_files == {} or ".py:" not in self.agent.lower()) and not self.revision:
+        if not code.source_files and not self.revision:
             raise SettingError(
-                "an agent in a package needs a `revision`, since edits to it cannot be seen",
+                "an agent outside the project needs a `revision`, since edits to it cannot be seen",
                 "agent",
             )
         # Named by its text and not its path, so an edit makes a new player and a move does not.
         spec = super().with_files(folder).model_copy(update={"agent": code.identity})
         spec._code = code
+        note_agent(self.id, code.identity_without_modules, code.identity)
         return spec
 
     def source_files(self) -> Mapping[str, str]:
@@ -80,7 +77,7 @@ class AgentSpec(WithPrompts, PlayerSpec):
             "agent": self.agent,
             "revision": self.revision,
             "models": {name: model.behaviour() for name, model in self.models.items()},
-            "options": _without_secrets(self.options, set()),
+            "options": options_without_secrets(self.options, set()),
             "harness_config": self.harness_config.changed(),
             "prompts": self.prompts.changed(),
         }
@@ -134,11 +131,11 @@ class AgentPlayer:
         spec = self._spec
         assert self._code is not None  # Only an eval file's players are ever played live.
         secrets: set[str] = set()
-        _without_secrets(spec.options, secrets)
+        options_without_secrets(spec.options, secrets)
         given = spec.name, spec.endpoints_by_name, self._seat, question, limit_ms
         paid_for: list[Call] = []
         while True:
-            chance = AgentChance(*given, long_enough(secrets), paid_for)
+            chance = AgentChance(*given, worth_hiding(secrets), paid_for)
             call = await chance.take(self._code, self._memory, spec.options)
             if call:
                 return call
@@ -181,27 +178,3 @@ def _beyond(sent: list[Message], usual: list[Message]) -> list[Message]:
     if usual[-1] in sent:
         return sent[sent.index(usual[-1]) + 1 :]
     return sent
-
-
-def _without_secrets(value: Any, found: set[str]) -> Any:
-    """Options are stored, so keys and passwords among them are left out, and added to `found`."""
-    if isinstance(value, list):
-        return [_without_secrets(item, found) for item in value]
-    if isinstance(value, str) and "://" in value:
-        found |= secrets_in_url(value)
-        return url_without_secrets(value)
-    if not isinstance(value, dict):
-        return value
-    kept = {}
-    for key, item in value.items():
-        if is_secret_name(key) and isinstance(item, dict | list):
-            found.update(texts_in(item))
-        elif is_secret_name(key) and isinstance(item, str) and not _is_plain(key, item):
-            found.update([item, item.removeprefix("Bearer ")])
-        else:
-            kept[key] = _without_secrets(item, found)
-    return kept
-
-
-def _is_plain(key: str, value: str) -> bool:
-    return bool(_PLAIN_SETTING.fullmatch(f"{key}: {value}"))

@@ -54,6 +54,15 @@ class AgentCode:
 
     @property
     def identity(self) -> str:
+        modules = []
+        for path, text in self._project.texts.items():
+            if self._module or path != self._path:
+                modules.append([path.name, text])
+        suffix = f"+modules-{digest(modules)}" if modules else ""
+        return self.identity_without_modules + suffix
+
+    @property
+    def identity_without_modules(self) -> str:
         where = self._module
         if self._path and not where:
             where = f"file-{digest(self._project.texts[self._path])}"
