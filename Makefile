@@ -6,7 +6,7 @@ BIN := .venv/bin
 eval: .venv/.installed
 	$(BIN)/pytest evals -n 8 --gin-offline --gin-grade-models
 
-test: .venv/.installed-dev chromium
+test: .venv/.installed-dev chromium $(BIN)/actionlint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -30,6 +30,14 @@ chromium:
 		echo "Installing Chromium with apt-get"; \
 		$(SUDO) apt-get update -qq && \
 		$(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; }
+
+# For tests/ci. It is a Go program, so it comes from PATH or else from conda-forge.
+$(BIN)/actionlint: | $(BIN)/pip
+	@if command -v actionlint >/dev/null; then ln -sf "$$(command -v actionlint)" $@; \
+	elif command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/conda" --channel conda-forge actionlint && \
+		ln -sf ../conda/bin/actionlint $@; \
+	else echo "The tests need actionlint or micromamba on PATH." >&2; exit 1; fi
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

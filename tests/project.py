@@ -61,7 +61,8 @@ class Project:
 
     def eval_file(self, *players, file="evals/study.yaml", seeds=(1,), rules=ONE_HAND, **keys):
         fields = {"players": list(players), "rules": rules, **keys}
-        if len(players) > 1 or "positions" not in keys or "opponents" in keys:
+        is_alone = len(players) == 1 and "opponents" not in keys
+        if seeds is not None and not (is_alone and "positions" in keys):
             fields["seeds"] = seeds if isinstance(seeds, dict) else list(seeds)
         return self.write(file, yaml.safe_dump(fields, sort_keys=False))
 

@@ -24,16 +24,16 @@ def test_the_starter_passes_with_no_key(project):
     (project.root / "pytest.ini").unlink()
     assert "Wrote pytest.ini" in project.cli("init").text
     run = project.pytest("evals")
-    assert "1 skipped" in run.text
+    assert "2 skipped" in run.text
     lines = run.output.splitlines()
     first = next(n for n, line in enumerate(lines) if "= gin-eval =" in line)
-    assert len(lines[first:-1]) <= 35, run.output
+    assert len(lines[first:-1]) <= 37, run.output
     last = [line for line in lines[first:-1] if not line.startswith(" ")][-2:]
     assert [line.startswith("Gate PASS") for line in last] == [True, True]
     verdicts = {gate["evidence"]: gate["verdict"] for gate in project.results()["gates"]}
     assert verdicts == {"games": "pass", "positions": "pass"}
     workflow = (project.root / ".github/workflows/model-gate.yml").read_text()
-    assert "'pull_request' && 'evals/quick-gate.yaml' || 'evals/gate.yaml'" in workflow
+    assert "evals/production.yaml" in workflow
     assert (project.root / "reports/report.html").exists()
     assert not project.cassettes()
     assert project.cli("schema").output == (project.root / "evals/_schema.json").read_text()
@@ -42,7 +42,7 @@ def test_the_starter_passes_with_no_key(project):
 def test_only_the_job_that_comments_may_write_and_it_runs_no_code_of_the_pull_request():
     workflow = yaml.safe_load((ROOT / "gin_eval/starter/gate-workflow.yml").read_text())
     gate, comment = workflow["jobs"]["gate"], workflow["jobs"]["comment"]
-    assert workflow["permissions"] == {"contents": "read"} and "permissions" not in gate
+    assert set(workflow["permissions"].values()) == {"read"} and "permissions" not in gate
     assert comment["permissions"] == {"pull-requests": "write"}
     assert "head.repo.full_name == github.repository" in comment["if"]
     assert "checkout" not in json.dumps(comment)

@@ -1,7 +1,7 @@
 """`gin-eval init` and `schema`: a starter project that runs with no key, and its JSON Schema."""
 
 import json
-from importlib.metadata import distribution
+from importlib.metadata import distribution, version
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +11,15 @@ from typer import Argument, echo
 from gin_eval.cli.common import say
 from gin_eval.common.files import write_atomically
 from gin_eval.evalfile.discovery import PYTEST_CONFIGS, eval_files
+from gin_eval.evalfile.git import default_branch
 from gin_eval.evalfile.json_schema import schema_text
 
 STARTER = files("gin_eval") / "starter"
+_PATCHED = ("aiohttp", "httpx", "litellm", "openai", "vcrpy")
+_NAMING_MAIN = {
+    "evals/production.yaml": "baseline_ref: main",
+    ".github/workflows/model-gate.yml": "branches: [main]",
+}
 PYTEST_INI = """\
 [pytest]
 # Evals spend money, so they run only when named, as in: pytest evals
@@ -53,13 +59,23 @@ def _starter_files(folder: Path) -> dict[Path, str]:
     texts |= {
         "evals/_schema.json": schema_text(),
         ".github/workflows/model-gate.yml": (STARTER / "gate-workflow.yml").read_text("utf-8"),
-        "requirements-evals.txt": _requirement(),
-        "reports/.gitignore": "*\n",
+        "requirements-evals.txt": _requirement() + _pins(),
+        "reports/.gitignore": "*\n!.gitignore\n",
     }
     # A new pytest.ini would hide the settings in any of these.
     if not any((folder / name).exists() for name in PYTEST_CONFIGS):
         texts["pytest.ini"] = PYTEST_INI
+    branch = default_branch(folder)
+    for name, written in _NAMING_MAIN.items():
+        texts[name] = texts[name].replace(written, written.replace("main", branch))
     return {folder / name: text for name, text in texts.items()}
+
+
+def _pins() -> str:
+    lines = ["# gin-eval reaches inside these libraries, so CI gets the versions that you tried.\n"]
+    for name in _PATCHED:
+        lines.append(f"{name}=={version(name)}\n")
+    return "".join(lines)
 
 
 def _requirement() -> str:

@@ -7,14 +7,11 @@ from itertools import combinations, product
 from gin_eval.common.naming import digest, slug
 from gin_eval.common.settings import SettingError, unknown
 from gin_eval.evalfile.roster import Listed
-from gin_eval.evalfile.schema import FileSchema, PositionsSchema
+from gin_eval.evalfile.schema import PositionsSchema
 from gin_eval.jobs.game.plan import pair_of_games
 from gin_eval.jobs.positions.block import blocks_of
 from gin_eval.jobs.table import Table
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.results.gate import GateSettings
-from gin_eval.schedules.gate.schedule import Gate
-from gin_eval.schedules.gate.steps import BlockSteps, SeedSteps, Side, Steps
 from gin_eval.schedules.schedule import Case
 
 Pairing = tuple[PlayerSpec, PlayerSpec]
@@ -83,40 +80,6 @@ def _titles(players: Sequence[PlayerSpec]) -> dict[str, str]:
         is_earlier = player.frozen and uses[player.id] > 1
         titles[name] = slug(player.id) + (f"-{digest(player.identity())[:6]}" if is_earlier else "")
     return titles
-
-
-def read_gate(
-    settings: GateSettings, schema: FileSchema, roster: Sequence[Listed], table: Table
-) -> Gate:
-    specs = [listed.spec for listed in roster]
-    candidate = named(settings.candidate, specs, "gate", "candidate")
-    sides, names, against = [candidate], {"candidate": candidate.name}, settings.baseline_name
-    opponents = []
-    if settings.baseline is not None:
-        baseline = named(settings.baseline, specs, "gate", "baseline")
-        sides.append(baseline)
-        names["baseline"], against = baseline.name, baseline.id
-    elif not candidate.is_recorded:
-        message = "this needs a model as the candidate, and on games `opponents` for it to play"
-        raise SettingError(message, "gate", "baseline_run")
-    kind: Steps
-    if settings.evidence == "positions" and schema.positions:
-        kind = BlockSteps(table, schema.positions.seed, schema.positions.count)
-    else:
-        if settings.baseline is None:
-            opponents = [listed.spec for listed in roster if listed.is_opponent]
-            if not opponents:
-                raise SettingError("this needs `opponents` to play", "gate", "baseline_run")
-        kind = SeedSteps(table, schema.seeds, schema.mirror, opponents)
-    if any(player.is_person for player in [*sides, *opponents]):
-        raise SettingError("a gate cannot wait for a person to play", "gate")
-    if candidate in [*sides[1:], *opponents]:
-        raise SettingError("the candidate cannot be compared with itself", "gate", "candidate")
-    settings = settings.model_copy(update=names)
-    if "lookahead" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"lookahead": kind.default_lookahead})
-    steps = kind.for_sides([Side(player, table) for player in sides])
-    return Gate(f"gate[{slug(candidate.id)}-vs-{slug(against)}]", settings, kind, steps)
 
 
 def check_frozen(roster: Sequence[Listed]) -> None:

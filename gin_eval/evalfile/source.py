@@ -34,6 +34,7 @@ TEXT_KEYS = frozenset(
         "anchor",
         "candidate",
         "baseline",
+        "baseline_ref",
         "baseline_run",
     ]
 )

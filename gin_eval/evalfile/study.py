@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import EvalFileError, RecordingError
 from gin_eval.common.settings import SettingError, problems, unknown
+from gin_eval.evalfile.gate import GateOptions, read_gate
 from gin_eval.evalfile.roster import Listed, Names, read_roster
 from gin_eval.evalfile.schedules import (
     block_cases,
@@ -17,7 +18,6 @@ from gin_eval.evalfile.schedules import (
     check_frozen,
     named,
     pairings_of,
-    read_gate,
 )
 from gin_eval.evalfile.schema import MAX_CASES, CallSize, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
@@ -127,12 +127,12 @@ class Study:
         return [job for file in self.files.values() for job in file.jobs()]
 
 
-def load_study(labels: Mapping[Path, str]) -> Study:
+def load_study(labels: Mapping[Path, str], gates: GateOptions | None = None) -> Study:
     """Read eval files, given with the name to show for each. A bad one lands in `errors`."""
     study, names = Study(), Names()
     for path, label in labels.items():
         try:
-            study.files[path] = _load_file(Source(path, label), names)
+            study.files[path] = _load_file(Source(path, label), names, gates or GateOptions())
         except EvalFileError as error:
             study.errors[path] = str(error)
     return study
@@ -173,14 +173,14 @@ def _players_with_work(file: EvalFile) -> set[str]:
     return names
 
 
-def _load_file(source: Source, names: Names) -> EvalFile:
+def _load_file(source: Source, names: Names, gates: GateOptions) -> EvalFile:
     if not source.is_for_gin_eval():
         raise EvalFileError(
             f"{source.label}:1: an eval file needs `players` and `seeds`. If this is another "
             "tool's file, start its name with _, or name your eval files on the command line."
         )
     try:
-        return _expand(FileSchema.model_validate(source.values), source, names)
+        return _expand(FileSchema.model_validate(gates.applied_to(source.values)), source, names)
     except ValidationError as error:
         raise source.error(*problems(error)) from None
     except SettingError as problem:
@@ -197,7 +197,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     if schema.positions and not has_positions(table.game):
         message = f"{table.game.title} has no positions, since it has no `action_values`"
         raise SettingError(message, "positions")
-    gate = read_gate(schema.gate, schema, roster, table) if schema.gate else None
+    gate = read_gate(schema.gate, schema, source, roster, table) if schema.gate else None
     # The names of those who meet in a game of the gate, or answer its positions alone.
     gated = []
     for job in gate.first_jobs() if gate else ():
@@ -214,7 +214,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
             names.add(listed, source.label)
             seat = Seated(listed.spec, its_table, variant.tag)
             seated.setdefault((listed.spec.name, variant.tag), seat)
-        pairings = pairings_of(its_roster) if schema.seeds else []
+        pairings = pairings_of(its_roster) if _has_matchups(schema, roster) else []
         pairings = [(a, b) for a, b in pairings if {a.name, b.name} not in gated]
         by_seed = cases_by_seed(pairings, its_table, schema.seeds, schema.mirror, variant.tag)
         if schema.schedule == "adaptive" and pairings:
@@ -251,6 +251,11 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     return file
 
 
+def _has_matchups(schema: FileSchema, roster: list[Listed]) -> bool:
+    """A gate finds its lone player an opponent."""
+    return bool(schema.seeds) and not (schema.gate and len(roster) == 1)
+
+
 def _designs(schema: FileSchema, roster: list[Listed], seated: list[Seated]) -> list[Design]:
     anchor = (
         named(schema.anchor, [s.spec for s in seated], "anchor").name if schema.anchor else None
@@ -278,7 +283,7 @@ def _asked_positions(roster: list[Listed]) -> list[PlayerSpec]:
 
 def _refuse_too_many_cases(schema: FileSchema, roster: list[Listed], variants: int) -> None:
     counts = {}
-    if schema.seeds:
+    if _has_matchups(schema, roster):
         counts["seeds"] = len(pairings_of(roster)) * len(schema.seeds) * variants
     if schema.positions:
         counts["positions"] = len(roster) * (schema.positions.count // BLOCK_SIZE + 1) * variants

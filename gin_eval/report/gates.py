@@ -5,17 +5,23 @@ import textwrap
 from gin_eval.common.naming import printable, visible
 from gin_eval.report.links import position_link
 from gin_eval.results.gate import GateResult, WorseAnswer
+from gin_eval.results.models import Results
 
 WORST_IN_TERMINAL = 3
 _NARROWEST_TEXT = 30
 
 
-def headline(gate: GateResult) -> str:
-    return visible(gate.headline) + (" (fake)" if gate.fake else "")
+def headline(gate: GateResult, results: Results | None = None) -> str:
+    """With `results`, it also says if no model was asked, since one may have changed unseen."""
+    text = visible(gate.headline) + (" (fake)" if gate.fake else "")
+    if results and any(results.gates[place] == gate for place in results.run.replayed_gates):
+        dates = " to ".join(dict.fromkeys([gate.first_recorded or "", gate.last_recorded or ""]))
+        text += f" No model was asked: the recordings are from {dates}."
+    return text
 
 
-def verdict_line(gate: GateResult) -> str:
-    return f"Gate {gate.verdict.upper()}: {headline(gate)}"
+def verdict_line(gate: GateResult, results: Results | None = None) -> str:
+    return f"Gate {gate.verdict.upper()}: {headline(gate, results)}"
 
 
 def labelled_lines(gate: GateResult) -> list[tuple[str, str]]:

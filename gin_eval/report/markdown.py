@@ -35,9 +35,10 @@ def summary_markdown(results: Results) -> str:
 
 
 def _gate_blocks(gate: GateResult, results: Results) -> Iterator[str]:
-    yield f"## {_as_text(gates.verdict_line(gate))}"
-    if gate.lines:
-        yield "\n".join(f"- **{label}:** {_as_text(text)}" for label, text in gate.lines)
+    yield f"## {_as_text(gates.verdict_line(gate, results))}"
+    lines = [(label, text) for label, text in gate.lines if text not in gate.prompt_diff]
+    if lines:
+        yield "\n".join(f"- **{label}:** {_as_text(text)}" for label, text in lines)
     if gate.sides:
         yield from _side_by_side(gate)
     worst = _worst_moves(gate, results)

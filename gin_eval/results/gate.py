@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from gin_eval.common.settings import RunName, SettingError, Settings
 from gin_eval.results.positions import SkillChange
-from gin_eval.results.records import Figure
+from gin_eval.results.records import Conditions, Figure
 
 Verdict = Literal["pass", "fail", "inconclusive", "error"]
 Evidence = Literal["games", "positions"]
@@ -17,6 +17,8 @@ class GateSettings(Settings):
     candidate: str
     baseline: str | None = None
     baseline_run: RunName | None = None
+    baseline_ref: str | None = Field(None, pattern=r"^[^\s-]\S{0,199}$")
+    """A git revision. The baseline is the candidate as it is there, or else `baseline` there."""
     evidence: Evidence = "games"
     margin: float = Field(0.10, gt=0, lt=0.5)
     """With games, as a share of them."""
@@ -40,18 +42,24 @@ class GateSettings(Settings):
 
     @model_validator(mode="after")
     def _one_baseline(self) -> "GateSettings":
-        if (self.baseline is None) == (self.baseline_run is None):
-            raise SettingError("give either `baseline` or `baseline_run`")
+        if bool(self.baseline or self.baseline_ref) == bool(self.baseline_run):
+            raise SettingError("give one of `baseline_ref`, `baseline` and `baseline_run`")
         return self
 
     @property
     def baseline_name(self) -> str:
+        if self.baseline_ref:
+            return f"{self.baseline or self.candidate} on {self.baseline_ref}"
         return self.baseline or self.baseline_run or ""
 
     @property
     def baseline_in_words(self) -> str:
         """To follow "worse than"."""
-        return self.baseline or f"it was in the run {self.baseline_run}"
+        if self.baseline:
+            return self.baseline_name
+        if self.baseline_ref:
+            return f"it is on {self.baseline_ref}"
+        return f"it was in the run {self.baseline_run}"
 
 
 class WorseAnswer(BaseModel, frozen=True):
@@ -91,10 +99,15 @@ class GateResult(BaseModel, frozen=True):
     """The verdict in one sentence."""
     lines: list[tuple[str, str]] = []
     """What follows it, each with a label such as "Evidence" or "Next"."""
+    changed: list[str] = []
+    """How the candidate differs from the baseline. Empty if they are the same player."""
+    baseline_commit: str | None = None
+    """What `baseline_ref` stood for."""
     summary: str
     """The headline and the lines as one text."""
     warnings: list[str]
     game: str
+    conditions: Conditions | None = None
     settings: GateSettings
     fake: bool
     sides: dict[str, SideFigures] = {}
@@ -121,12 +134,10 @@ class GateResult(BaseModel, frozen=True):
     worst_answers: list[WorseAnswer] = []
     """Where the candidate lost most against the baseline, with the worst first."""
     prompt_diff: list[str] = []
-    """With `baseline_run`, lines that the candidate was sent only then (-) or only now (+)."""
+    """The lines of `changed` that only the baseline was sent (-), or only the candidate (+)."""
 
-    def owns(
-        self, game: str, players: Collection[str], *, pairs: int = 0, positions: int = 0
-    ) -> bool:
-        """Whether all the work that these two share on some board is what this gate counted."""
+    def owns(self, game: str, conditions: Conditions, players: Collection[str], count: int) -> bool:
+        """Whether the `count` pairs or positions that two players share are all this gate's."""
+        is_its_board = self.game == game and self.conditions in (None, conditions)
         is_between_them = set(players) == {self.candidate, self.baseline}
-        counted = self.game, self.pairs_used, self.positions_used
-        return is_between_them and counted == (game, pairs, positions)
+        return is_its_board and is_between_them and count == self.pairs_used + self.positions_used

@@ -36,6 +36,8 @@ class RunSummary(BaseModel, frozen=True):
     positions_replayed: int = 0
     positions_live: int = 0
     """Answers that were bought in this run. Those of bots count as neither."""
+    replayed_gates: list[int] = []
+    """The places in `gates` of those whose verdict came from recordings alone."""
     missing_players: list[str] = []
     """Planned players with no counted game or answer."""
     unplayed_matchups: int = 0

@@ -36,6 +36,7 @@ def evaluate(
     reports: PathArgument = "reports",
     *,
     grade: bool = False,
+    baseline_ref: str | None = None,
 ) -> SavedRun:
     """Run eval files or folders as `pytest` would, with the same recordings and reports.
 
@@ -66,6 +67,7 @@ def evaluate(
         budget=budget_usd,
         concurrency=concurrency or DEFAULT_CONCURRENCY,
         root=str(root),
+        baseline_ref=baseline_ref,
         grading="all" if grade else "none",
     )
     suite = Suite(options)
@@ -82,6 +84,9 @@ def evaluate(
 
 def run_suite(suite: Suite, commands: Commands) -> None:
     tests = [test for test in suite.tests.values() if not test.skip_reason]
+    for test in suite.tests.values():
+        if test.schedule.skip_reason:
+            _say(f"Skipped: {test.schedule.skip_reason}")
     run = Run(suite, tests, commands)
     # Replays run event loops of their own, which a notebook's thread would not allow.
     with ThreadPoolExecutor(max_workers=1) as thread, stopping_as_ctrl_c():

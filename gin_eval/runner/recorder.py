@@ -104,6 +104,8 @@ class Recorder:
         """The units that got their cassette in this run, by their noun."""
         self.bought: Counter[str] = Counter()
         """Those of them that needed a new call."""
+        self.bought_jobs: set[str] = set()
+        """The ids of the jobs, finished or not, for which anything was asked."""
         self._caller = Caller(self.state, most, _wanted_in_flight(self.purchases, concurrency))
         self._decisions = Decisions(self.state)
         self._loop = asyncio.new_event_loop()
@@ -270,6 +272,8 @@ class Recorder:
             else:
                 bought.add(job.unit_of(request.channel))
                 call = await self._caller.buy(request, queued, journal)
+            if bought:
+                self.bought_jobs.add(job.id)
             # Only now: until it is paid for, the budget must keep room for it.
             queued.calls_made[request.asker] += 1
             return call

@@ -88,6 +88,9 @@ class Run:
 
     def estimate(self) -> list[str]:
         lines = self._forecast(self._open(self._tests)).lines()
+        for gate in self._suite.study.gates():
+            if gate.flaw or gate.skip_reason:
+                lines.append(f"{gate.name} will ask nothing. {gate.flaw or gate.skip_reason}")
         for label in self.files_not_asked_for:
             lines.append(f"{label} is opt-in and not counted. Name it to see its estimate.")
         return lines
@@ -233,6 +236,7 @@ class Run:
             replay_command=f"{replay} --gin-partial" if has_gaps else replay,
             continue_command=go_on if has_gaps else None,
             shard=shard,
+            replayed_gates=self._replayed_gates(),
             new_spending_usd=recorder.state.spent if recorder else 0.0,
             unconfirmed_spending_usd=recorder.state.unconfirmed if recorder else 0.0,
             games_replayed=max(recorded["game"] - live["game"], 0),
@@ -246,6 +250,18 @@ class Run:
             left_out=left_out,
             warnings=self._warnings(),
         )
+
+    def _replayed_gates(self) -> list[int]:
+        bought = self._recorder.bought_jobs if self._recorder else set()
+        replayed, place = [], 0
+        for case, conclusion in sorted(self._conclusions.items()):
+            if conclusion.gate is None:
+                continue
+            jobs = self._suite.tests[case].schedule.jobs() if bought else ()
+            if conclusion.gate.first_recorded and not any(job.id in bought for job in jobs):
+                replayed.append(place)
+            place += 1
+        return replayed
 
     def _count_unplayed_matchups(self, observations: list[Observation]) -> int:
         planned = set()
@@ -283,6 +299,7 @@ class Run:
     def _warnings(self) -> list[str]:
         warnings = self._recorder.state.closing_warnings() if self._recorder else []
         warnings += self._suite.study.warnings
+        warnings += [test.schedule.skip_reason for test in self._tests if test.schedule.skip_reason]
         for _, conclusion in sorted(self._conclusions.items()):
             warnings += conclusion.warnings
         if opened := self._open(self._unfinished()):
@@ -306,6 +323,12 @@ def pytest_command(paths: Sequence[str], options: RunOptions, flags: Sequence[st
     words = ["pytest", *paths, *flags]
     if options.run != DEFAULT_RUN:
         words.append(f"--gin-run={options.run}")
+    if options.baseline_ref:
+        words.append(f"--gin-baseline-ref={options.baseline_ref}")
+    if options.baseline_run:
+        words.append(f"--gin-baseline-run={options.baseline_run}")
+    if options.no_gate:
+        words.append("--gin-no-gate")
     if options.grading != "none":
         words.append("--gin-grade" if options.grading == "all" else "--gin-grade-models")
     return shlex.join(portable(words))

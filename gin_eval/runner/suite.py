@@ -9,6 +9,7 @@ from typing import Any, Literal
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.common.errors import BudgetSpentError, GinEvalError, RunStoppedError
 from gin_eval.evalfile.discovery import relative_path
+from gin_eval.evalfile.gate import GateOptions
 from gin_eval.evalfile.people import with_people
 from gin_eval.evalfile.study import EvalFile, load_study, within_recordings
 from gin_eval.jobs.game.grading import graded
@@ -46,6 +47,9 @@ class RunOptions:
     """What is not recorded is skipped, and is no failure."""
     root: str = ""
     """The project's folder."""
+    baseline_ref: str | None = None
+    baseline_run: str | None = None
+    no_gate: bool = False
 
     @property
     def own_reports(self) -> Path:
@@ -65,7 +69,7 @@ class EvalTest:
     @property
     def is_not_asked_for(self) -> bool:
         """It is in an opt-in file that was not named, and is not recorded."""
-        return bool(self.skip_reason) and not self.schedule.by_hand
+        return bool(self.skip_reason) and not (self.schedule.by_hand or self.schedule.skip_reason)
 
 
 class Suite:
@@ -73,7 +77,10 @@ class Suite:
         self.options = options
         self.store = CassetteStore(Path(options.cassettes), options.run)
         labels = {Path(path): label for path, label in options.files.items()}
-        self.study = within_recordings(with_people(load_study(labels), self.store), self.store)
+        gates = GateOptions(options.baseline_ref, options.baseline_run, options.no_gate)
+        self.study = within_recordings(
+            with_people(load_study(labels, gates), self.store), self.store
+        )
         # A game that two files share has one record, so it has its judge's scores in both.
         self._reviews: dict[PurePosixPath, list[Review]] = {}
         self._judging_asked_for: set[PurePosixPath] = set()
@@ -131,7 +138,7 @@ class Suite:
         """An opt-in file that nobody has begun is no gap in a study, nor is a game left to play."""
         count = 0
         for tests in self.by_file.values():
-            planned = [test for test in tests if not test.schedule.by_hand]
+            planned = [t for t in tests if not (t.schedule.by_hand or t.schedule.skip_reason)]
             if not all(test.skip_reason for test in planned):
                 count += len(planned)
             count += sum(bool(test.schedule.by_hand) and not test.skip_reason for test in tests)
@@ -147,7 +154,7 @@ class Suite:
         for file in self.planned_files():
             for case in file.cases:
                 jobs += [] if case.by_hand else case.group
-            jobs += file.gate.first_jobs() if file.gate else []
+            jobs += file.gate.first_jobs() if file.gate and file.gate.needs_work else []
         return jobs
 
     def planned_players(self) -> list[str]:
@@ -171,6 +178,8 @@ class Suite:
         return not file.opt_in or str(path) in self.options.named
 
     def _test(self, path: Path, file: EvalFile, schedule: Schedule) -> EvalTest:
+        if schedule.skip_reason:
+            return EvalTest(file, schedule, schedule.skip_reason)
         skip_reason = schedule.by_hand
         if not skip_reason and not self._is_asked_for(path, file):
             skip_reason = f"opt-in and not recorded: name {file.label} to play it"

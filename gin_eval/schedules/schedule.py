@@ -63,6 +63,8 @@ class Schedule(ABC):
     """The test's name, which is unique in its file."""
     by_hand: str | None = None
     """If a run cannot record its jobs, what can. It is skipped until they are recorded."""
+    skip_reason: str | None = None
+    """Why it has nothing to do in this run."""
 
     @abstractmethod
     def jobs(self) -> Sequence[Job[Any]]:

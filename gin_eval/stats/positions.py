@@ -68,7 +68,7 @@ def _result(found: list[Answer], gates: Sequence[GateResult]) -> PositionsResult
     references = _by_player(a for a in found if a.reference and a.position in positions)
 
     names = _in_order(observed, all_answered_all=len(shared) == len(asked))
-    pairs = _pairs(names, observed, game.margin_points, first.game, gates)
+    pairs = _pairs(names, observed, game.margin_points, gates)
     better_than: dict[str, list[str]] = {name: [] for name in names}
     for pair in pairs:
         if pair.better:
@@ -134,7 +134,6 @@ def _pairs(
     names: Sequence[str],
     observed: Mapping[str, Sequence[Observation]],
     margin: float,
-    game: str,
     gates: Sequence[GateResult],
 ) -> list[PlayerPair]:
     found = {}
@@ -150,8 +149,9 @@ def _pairs(
         ]
         if fields["better"] is None:
             fields["more_positions"] = _still_needed(difference, margin, len(found))
+        sample = difference.pairs[0][0]
         for gate in gates:
-            if gate.owns(game, players, positions=len(difference.pairs)):
+            if gate.owns(sample.game, sample.conditions, players, len(difference.pairs)):
                 fields |= {"better": gate.better, "more_positions": None, "in_a_gate": True}
         pairs.append(PlayerPair(players=players, positions=len(difference.pairs), **fields))
     return pairs

@@ -35,12 +35,17 @@ class Standings:
         self.table = SeedTable(played, anytime=self.resolution is not None)
         self.matchups: list[Matchup] = []
         self._findings: dict[frozenset[str], Finding] = {}
-        game = played[0].pairs[0][0].game
+        game = played[0].pairs[0][0]
         for matchup, finding in head_to_head(played, fakes):
             if self.resolution:
                 matchup, finding = self._at_any_look(matchup), self._by_ratings(*matchup.players)
             for gate in gates:
-                if gate.owns(game, matchup.players, pairs=matchup.pairs + matchup.repeated_pairs):
+                if gate.owns(
+                    game.game,
+                    game.conditions,
+                    matchup.players,
+                    matchup.pairs + matchup.repeated_pairs,
+                ):
                     finding = _by_the_gate(gate, finding.players)
             self._findings[frozenset(matchup.players)] = finding
             self.matchups.append(Matchup(**dict(matchup) | finding.claim()))

@@ -237,7 +237,7 @@ class Controller:
         # Those that did not pass come last, where the eye lands.
         for gate in sorted(results.gates if results else [], key=lambda g: g.verdict != "pass"):
             passed = gate.verdict == "pass"
-            writer.line(gates.verdict_line(gate), green=passed, red=not passed, bold=True)
+            writer.line(gates.verdict_line(gate, results), green=passed, red=not passed, bold=True)
             for line in gates.aligned_lines(gate, writer.fullwidth):
                 writer.line(line)
 

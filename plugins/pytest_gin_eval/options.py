@@ -49,6 +49,14 @@ def add_options(parser: pytest.Parser) -> None:
         action="store_true",
         help="Print the calls, dollars and time still needed, and call nothing.",
     )
+    add("--gin-baseline-ref", metavar="REF", help="The git revision that gates compare with.")
+    add(
+        "--gin-baseline-run",
+        metavar="NAME",
+        type=_run_name,
+        help="Have each gate compare its candidate with that run's recordings of it.",
+    )
+    add("--gin-no-gate", action="store_true", help="Play the files as if they had no gate.")
     add("--gin-shard", metavar="I/N", type=_shard, default=(1, 1), help="Run share I of N.")
     add("--gin-grade", action="store_true", help="Estimate the points lost in every decision.")
     add("--gin-grade-models", action="store_true", help="The same, but not in games between bots.")
@@ -87,6 +95,9 @@ def run_options(config: pytest.Config) -> "RunOptions | None":
         budget=option.gin_budget,
         concurrency=option.gin_concurrency or DEFAULT_CONCURRENCY,
         shard=option.gin_shard,
+        baseline_ref=option.gin_baseline_ref,
+        baseline_run=option.gin_baseline_run,
+        no_gate=option.gin_no_gate,
         grading="all" if option.gin_grade else grading,
     )
 

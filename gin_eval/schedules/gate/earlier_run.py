@@ -24,6 +24,7 @@ from gin_eval.players.ensemble import EnsembleSpec
 from gin_eval.players.prompts import PARTS, WithPrompts, changed_lines, members_of
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.players.registry import player_spec
+from gin_eval.report.changes import Changes, setting_changes
 from gin_eval.results.records import Conditions
 from gin_eval.results.work import Work
 from gin_eval.schedules.gate.steps import Step
@@ -35,20 +36,21 @@ _OPPONENTS_TOO = (
 
 
 class EarlierRun:
-    """It gathers how the prompts have changed, as its recordings are read."""
+    """It gathers how the candidate has changed, as its recordings are read."""
 
     def __init__(self, store: CassetteStore, own_run: str) -> None:
         self.warnings: list[str] = []
         self._store = store
         self._own_run = own_run
+        self._settings: list[str] = []
         self._changes: dict[str, list[str]] = {}
 
     @property
-    def diff(self) -> list[str]:
-        lines = []
+    def changes(self) -> Changes:
+        prompt = []
         for part in PARTS:
-            lines += self._changes.get(part, [])
-        return lines
+            prompt += self._changes.get(part, [])
+        return Changes(self._settings, prompt)
 
     def steps_among(self, steps: Sequence[Step], candidate: str) -> list[Step]:
         """Those that it recorded. Raises UnfitGateError if there is none."""
@@ -74,6 +76,9 @@ class EarlierRun:
             then = self._as_it_was(job, seat)
             players = list(then.players)
             players[seat] = _with_prompts_of(job.players[seat], players[seat])
+            self._settings = setting_changes(
+                players[seat].behaviour(), job.players[seat].behaviour()
+            )
             today = then.with_players(job.table, players)
             if today.identity == then.identity:
                 work.add(replayer.work([today]))

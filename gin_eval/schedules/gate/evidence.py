@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from gin_eval.jobs.table import Table
 from gin_eval.results.gate import GateSettings, Verdict
 from gin_eval.results.work import Observation
+from gin_eval.stats.intervals import Interval
 from gin_eval.stats.measures import Estimate
 
 Line = tuple[str, str]
@@ -88,6 +89,16 @@ class Evidence(ABC):
     @abstractmethod
     def how_to_sharpen(self) -> str:
         """What to do when it could not tell random moves from good ones."""
+
+    def without_what_was_ruled_out(self, worsening: float, interval: Interval) -> Interval:
+        """At the two ends of the margin the test is sharper, and the two must agree."""
+        low, high = interval
+        no_worse = -self.margin if self.settings.require == "better" else 0.0
+        if self.rule.decision == "fail" and worsening > no_worse:
+            low = max(low, no_worse)
+        elif self.rule.decision == "pass" and worsening < no_worse + self.margin:
+            high = min(high, no_worse + self.margin)
+        return low, high
 
     def observations_a_game(self) -> float:
         return 1

@@ -106,4 +106,5 @@ class GamesEvidence(Evidence):
         least, most = self.rule.possible
         score, seeds = min(max(self.rule.mean, least), most), len(self.rule.ratios)
         low, high = anytime_interval(self.rule.interval, score, 2 * seeds, 2 * seeds)
-        return score, (max(low, least), min(high, most))
+        worsening = self.without_what_was_ruled_out(0.5 - score, (0.5 - high, 0.5 - low))
+        return score, (max(0.5 - worsening[1], least), min(0.5 - worsening[0], most))

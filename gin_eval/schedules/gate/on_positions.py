@@ -28,7 +28,7 @@ from gin_eval.stats.measures import LOSS, Estimate
 _WORST_SHOWN = 5
 _POSITIONS_A_GAME = 12
 """About how many tell as much as a game. It only sets where the interval is narrowest."""
-_USUAL_NOISE = 0.05
+_USUAL_NOISE = 0.075
 """For estimates, close players are taken to differ as two that move at random this often."""
 
 
@@ -58,6 +58,9 @@ class PositionsEvidence(Evidence):
         games = math.ceil(len(self.candidate) / _POSITIONS_A_GAME)
         if interval:
             interval = anytime_interval(interval, mean, games, len(self.candidate))
+            # The test on moves sees no forfeit, and so rules nothing out once there is one.
+            if not any(each.given_up for each in self.candidate + self.baseline):
+                interval = self.without_what_was_ruled_out(mean, interval)
         return Estimate(mean, interval)
 
     def scores(self) -> tuple[float, float]:

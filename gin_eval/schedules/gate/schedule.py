@@ -14,7 +14,7 @@ from gin_eval.report.gates import gate_text, junit_properties
 from gin_eval.results.gate import GateSettings
 from gin_eval.results.work import Work
 from gin_eval.schedules.gate.earlier_run import EarlierRun
-from gin_eval.schedules.gate.steps import Step, Steps
+from gin_eval.schedules.gate.steps import Baseline, Step, Steps
 from gin_eval.schedules.schedule import Conclusion, Expectation, Schedule, Wanted, expected_steps
 
 if TYPE_CHECKING:
@@ -41,6 +41,17 @@ class Gate(Schedule):
     """With players by name, even if the file gave their ids."""
     kind: Steps
     steps: list[Step]
+    baseline: Baseline
+
+    def __post_init__(self) -> None:
+        if self.baseline.is_absent:
+            self.skip_reason = (
+                f"{self.name} has nothing to compare with: {self.baseline.is_absent}."
+            )
+
+    @property
+    def needs_work(self) -> bool:
+        return not (self.baseline.is_unchanged or self.baseline.flaw or self.skip_reason)
 
     def jobs(self) -> list[PlayerJob[Any]]:
         return _jobs_in(self.steps)
@@ -68,7 +79,8 @@ class Gate(Schedule):
             course.work.add(step[0][0].reference_work(replayer))
         earlier = course.earlier
         warnings = course.warnings + (earlier.warnings if earlier else [])
-        result = result_of(course.evidence, stopped, warnings, earlier.diff if earlier else ())
+        baseline = self.baseline._replace(changes=earlier.changes) if earlier else self.baseline
+        result = result_of(course.evidence, stopped, warnings, baseline)
         # Only work that a further run could do is missing. A flaw needs a change to the file.
         unfinished = str(stopped) if stopped and not isinstance(stopped, UnfitGateError) else None
         return Conclusion(
@@ -125,9 +137,11 @@ class Gate(Schedule):
 
     @cached_property
     def flaw(self) -> str | None:
-        """Why a pass would mean nothing under the file's rules and margin, if it would not."""
+        """Why it can give no verdict as its file stands, if it cannot."""
         from gin_eval.schedules.gate.trial import cannot_fail
 
+        if not self.needs_work:
+            return self.baseline.flaw
         return cannot_fail(self.settings, self.kind)
 
     def _new_course(self, store: CassetteStore) -> _Course:
@@ -141,6 +155,8 @@ class Gate(Schedule):
 
         if self.flaw:
             raise UnfitGateError(self.flaw)
+        if not self.needs_work:
+            return
         settings, evidence, steps = self.settings, course.evidence, self._usable_steps(course)
         queue = []
         for group in chain.from_iterable(steps):

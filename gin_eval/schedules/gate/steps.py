@@ -11,6 +11,7 @@ from gin_eval.jobs.positions.block import blocks_of
 from gin_eval.jobs.positions.sets import BLOCK_SIZE
 from gin_eval.jobs.table import Table
 from gin_eval.players.protocol import PlayerSpec
+from gin_eval.report.changes import NO_CHANGES, Changes
 from gin_eval.results.gate import GateSettings
 from gin_eval.schedules.schedule import Group
 
@@ -24,6 +25,19 @@ Step = Sequence[Group]
 class Side(NamedTuple):
     player: PlayerSpec
     table: Table
+
+
+class Baseline(NamedTuple):
+    """What is known of a gate's baseline before anything is played."""
+
+    changes: Changes = NO_CHANGES
+    commit: str | None = None
+    is_unchanged: bool = False
+    """The candidate is the same player, so the gate passes at once."""
+    flaw: str | None = None
+    """Why the gate can give no verdict."""
+    is_absent: str | None = None
+    """Why there is nothing yet to compare with, so that the test is skipped."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from gin_eval.results.gate import GateResult, SideFigures, Verdict
 from gin_eval.results.usage import Usage, total_usage
 from gin_eval.results.work import Observation, date_range
 from gin_eval.schedules.gate.evidence import Evidence, Line
+from gin_eval.schedules.gate.steps import Baseline
 from gin_eval.stats.intervals import pooled
 
 
@@ -25,16 +26,16 @@ class Ruling(NamedTuple):
 def result_of(
     evidence: Evidence,
     stopped: GinEvalError | None,
-    warnings: Sequence[str] = (),
-    prompt_diff: Sequence[str] = (),
+    warnings: Sequence[str],
+    baseline: Baseline,
 ) -> GateResult:
     """`stopped` says why the next step could not be had."""
     settings, observations = evidence.settings, evidence.candidate + evidence.baseline
-    ruling = _rule(evidence, stopped)
+    ruling = _rule(evidence, stopped, baseline)
     usage = _usage(observations)
     first, last = date_range(observations)
     lines: list[Line] = [("Cause", cause) for cause in ruling.causes]
-    lines += [("Changed", line) for line in prompt_diff]
+    lines += [("Changed", line) for line in baseline.changes.lines]
     if evidence.candidate:
         facts = [evidence.amount()]
         if first:
@@ -66,16 +67,21 @@ def result_of(
         bounds=evidence.rule.bounds,
         first_recorded=first,
         last_recorded=last,
-        prompt_diff=list(prompt_diff),
+        changed=baseline.changes.lines,
+        prompt_diff=list(baseline.changes.prompt),
+        baseline_commit=baseline.commit,
+        conditions=evidence.table.conditions,
         **{"settings": settings} | evidence.figures(),
     )
 
 
-def _rule(evidence: Evidence, stopped: GinEvalError | None) -> Ruling:
+def _rule(evidence: Evidence, stopped: GinEvalError | None, baseline: Baseline) -> Ruling:
     """The one ladder. Flaws come first, since they make a pass and a fail alike worthless."""
     settings = evidence.settings
     candidate, other = settings.candidate, settings.baseline_in_words
     no_verdict = f"There is no verdict on whether {candidate} is worse than {other}."
+    if baseline.is_unchanged:
+        return Ruling("pass", f"{candidate} is the same as {other}, so no call was needed.")
     if stopped and not isinstance(stopped, BudgetSpentError):
         return Ruling("error", no_verdict, [str(stopped)])
     flaw = too_old(evidence) or _baseline_forfeits(evidence) or _unknown_cost(evidence)
@@ -158,6 +164,10 @@ def _broken_limits(evidence: Evidence) -> list[str]:
 
 def _better(evidence: Evidence) -> str | None:
     worsening, settings = evidence.worsening(), evidence.settings
+    if (evidence.rule.decision, settings.require) == ("fail", "not_worse"):
+        return settings.baseline_name
+    if (evidence.rule.decision, settings.require) == ("pass", "better"):
+        return settings.candidate
     if worsening is None or worsening.interval is None:
         return None
     low, high = worsening.interval

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=./_schema.json
-# The gate on games, which CI runs every week. It passes only if the candidate is not worse than
-# the baseline. With models it takes hours, so pull requests run quick-gate.yaml.
+# The gate on whole games. It passes only if the candidate is not worse than the baseline.
+# With models it takes hours, so pull requests run production.yaml.
 players:
   - {type: bot, name: Candidate, bot: patient}
   - {type: bot, name: Baseline, bot: simple}

@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=./_schema.json
-# The quick gate, which CI runs on pull requests. It asks both players the same decisions, and
+# The quick gate between two players. It asks both the same decisions, and
 # passes only if the candidate's answers are not worse than the baseline's.
 players:
   - {type: bot, name: New, bot: patient}
@@ -17,7 +17,7 @@ gate:
   candidate: New
   baseline: Current
   evidence: positions
-  margin_points: 0.10   # points lost a decision; the verdict says what that is worth in games
+  margin_points: 0.10   # points lost a decision, which is about one game in ten
 # It stops as soon as it decides. The baseline's answers are bought once, for every later candidate.
 positions: {count: 4000, seed: 1001}
 # This caps what one run spends. It suits the two models above; for yours, see --gin-estimate.
