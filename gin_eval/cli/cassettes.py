@@ -315,7 +315,7 @@ def audit(path: Path, plan: Job[Any] | None, store: CassetteStore) -> tuple[str,
     """A sound cassette's game id and the digest of its replies. Raises GinEvalError otherwise."""
     recording = read_cassette(path, whole=True)
     try:
-        plan = plan or job_from(current_identity(recording.identity, path))
+        plan = plan or job_from(current_identity(recording.identity, path), [store.folder])
     except (KeyError, SettingError, ValidationError):
         raise RecordingError(f"{path} is damaged: its identity describes no game.") from None
     if plan:

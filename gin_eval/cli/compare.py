@@ -10,6 +10,7 @@ from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.cli.common import Cassettes, Reports, from_here, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
+from gin_eval.jobs.notes import Notes
 from gin_eval.jobs.stored import reports_of, work_of_revision
 from gin_eval.migrations.reports import scored_alike
 from gin_eval.report.comparison import Snapshot, comparison_lines, differences_between
@@ -58,7 +59,7 @@ def _saved(name: str, reports: Path) -> tuple[Snapshot, str] | None:
         with suppress(GinEvalError):  # A games.jsonl may come without its results.json.
             prompt_names = saved.results().prompt_names
         work = Work(records=in_stable_order(read_games(path)), answers=answers)
-        snapshot = Snapshot(name, work, path.parent, prompt_names)
+        snapshot = Snapshot(name, work, [path.parent], prompt_names)
         return snapshot, str(from_here(path.resolve()))
     return None
 
@@ -68,8 +69,9 @@ def _revision(name: str, cassettes: Path, reports: Path) -> tuple[Snapshot, str]
     run, at, revision = name.partition("@")
     if not at or run not in CassetteStore(cassettes, DEFAULT_RUN).runs():
         run, revision = DEFAULT_RUN, name
-    store, folder = CassetteStore(cassettes, run), reports_of(reports, run)
-    work, models, skipped = work_of_revision(store, revision or None, folder)
+    store = CassetteStore(cassettes, run)
+    folders = Notes(store, reports_of(reports, run)).template_folders
+    work, models, skipped = work_of_revision(store, revision or None, folders)
     for reason, count in skipped.items():
         say(f"Left out of {name}: {counted(count, 'recording')} {reason}.")
     if not models:
@@ -79,4 +81,4 @@ def _revision(name: str, cassettes: Path, reports: Path) -> tuple[Snapshot, str]
             "To write a recorded run's report: pytest evals --gin-offline --gin-run NAME. "
             "`gin-eval history` shows the revisions."
         )
-    return Snapshot(name, work, folder, {}, models), f"{run}@{revision}"
+    return Snapshot(name, work, folders, {}, models), f"{run}@{revision}"

@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Cassettes, Reports, Run, saved_run, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
-from gin_eval.evalfile import discovery
 from gin_eval.report import wording
 from gin_eval.report.history import publish as site
+from gin_eval.report.history.allowed import Allowed
 from gin_eval.report.history.page import DATA, PAGE, skipped_line, summary_lines, write_history
 from gin_eval.report.history.timeline import read_history
 from gin_eval.report.output import rebuild
@@ -49,13 +49,20 @@ def publish(
     cassettes: Cassettes = Path("cassettes"),
     reports: Reports = Path("reports"),
     run: Run = DEFAULT_RUN,
+    with_prompts: Annotated[
+        bool,
+        Option("--with-prompts", help="Also your own prompts, and agents' messages and memory."),
+    ] = False,
 ) -> None:
     """Write a run's leaderboard and games, and the history, as a folder for any static host."""
     saved = saved_run(reports, run)
     saved.results()  # If there is no report, say so before replaying every recording.
     found = read_history(cassettes, reports)
-    files = site.publish(saved, found, folder, discovery.project_root(Path.cwd()))
+    files = site.publish(saved, found, folder, Allowed(own_texts=with_prompts))
     say(f"Wrote {counted(files, 'file')} to {folder}. Open {folder / 'index.html'} to see them.")
-    say("Keys, addresses, host names and paths are hidden. Prompts and replies are shown.")
+    say("Shown as written: players' and models' names, revisions, and the models' replies.")
+    own = "your own prompts, and agents' messages and memory."
+    say(f"Also shown as written: {own}" if with_prompts else f"Only with --with-prompts: {own}")
+    say("Left out: providers' errors, addresses, paths, this host and all but the common settings.")
     if found.skipped:
         say(skipped_line(found))

@@ -30,12 +30,12 @@ from gin_eval.jobs.judge import JudgeSpec
 from gin_eval.jobs.positions.block import Block
 from gin_eval.jobs.review import Review
 from gin_eval.jobs.table import Table
-from gin_eval.jobs.templates import prompts_file, saved_prompts
+from gin_eval.jobs.templates import kept_file, saved_prompts, saved_text
 from gin_eval.migrations.identities import current_spelling
 from gin_eval.players.prompts import PARTS, built_in_prompts, prompt_versions, with_own_prompts
 from gin_eval.players.protocol import PlayerSpec
 from gin_eval.players.registry import installed_player_types, player_spec
-from gin_eval.results.records import Conditions
+from gin_eval.results.records import Conditions, GameRecord
 from gin_eval.results.work import Observation, Work
 
 DAMAGED = "that cannot be replayed"
@@ -122,20 +122,20 @@ def reports_of(reports: Path, run: str) -> Path:
     return reports if run == DEFAULT_RUN else reports / run
 
 
-def job_from(identity: Identity, reports: Path | None = None) -> Job[Any] | None:
-    """The job that an identity describes. None if it needs templates that `reports` lacks."""
+def job_from(identity: Identity, folders: Sequence[Path]) -> Job[Any] | None:
+    """The job that an identity describes. None if it needs templates that `folders` lack."""
     conditions = Conditions.model_validate(identity)
     game = game_type(identity["game"])
     versions = {f"v{version}": version for version in prompt_versions(game)}
     if conditions.prompts in versions:
         prompts = built_in_prompts(game, versions[conditions.prompts])
-    elif reports and (reports / prompts_file(conditions.prompts)).is_file():
-        prompts = saved_prompts(reports, identity["game"], conditions.prompts, {})
+    elif kept_file(folders, conditions.prompts).is_file():
+        prompts = saved_prompts(folders, identity["game"], conditions.prompts, {})
     else:
         return None
     table = Table(identity["game"], conditions, prompts)
     players = [player_spec({"name": seat["id"], **seat}) for seat in identity["seats"]]
-    if not all(_restore_templates(player, reports) for player in players):
+    if not all(_restore_templates(player, folders) for player in players):
         return None
     if "positions" in identity:
         return Block.from_identity(identity, table, players)
@@ -145,14 +145,14 @@ def job_from(identity: Identity, reports: Path | None = None) -> Job[Any] | None
     return plan
 
 
-def _restore_templates(player: PlayerSpec, reports: Path | None) -> bool:
+def _restore_templates(player: PlayerSpec, folders: Sequence[Path]) -> bool:
     """An identity only names a player's own templates. False if their texts are not kept."""
     for each in with_own_prompts(player):
         for part in PARTS:
             if name := getattr(each.prompts, part):
-                if reports is None or not (reports / prompts_file(name)).is_file():
+                if not kept_file(folders, name).is_file():
                     return False
-                each._texts[part] = json.loads((reports / prompts_file(name)).read_bytes())
+                each._texts[part] = saved_text(folders, name)
     return True
 
 
@@ -189,12 +189,12 @@ def finished(store: CassetteStore) -> list[Path]:
     return [path for path in paths if not path.name.startswith(REVIEW_PREFIX)]
 
 
-def replay_all(store: CassetteStore, paths: Iterable[Path], reports: Path) -> Stored:
-    """`reports` is the run's own folder. A recording that cannot be used is only counted."""
+def replay_all(store: CassetteStore, paths: Iterable[Path], folders: Sequence[Path]) -> Stored:
+    """`folders` keep the templates. A recording that cannot be used is only counted."""
     stored = Stored(store.run)
     for path in paths:
         try:
-            reason = _add(stored, store, path, reports)
+            reason = _add(stored, store, path, folders)
         except (GinEvalError, OSError, LookupError, TypeError, ValueError):
             reason = DAMAGED
         if reason:
@@ -202,13 +202,13 @@ def replay_all(store: CassetteStore, paths: Iterable[Path], reports: Path) -> St
     return stored
 
 
-def _add(stored: Stored, store: CassetteStore, path: Path, reports: Path) -> str | None:
+def _add(stored: Stored, store: CassetteStore, path: Path, folders: Sequence[Path]) -> str | None:
     """Returns why the recording was not added."""
     identity = current_spelling(read_identity(path))
     types = {seat["type"] for seat in identity["seats"]}
     if identity["game"] not in installed_games() or types - set(installed_player_types()):
         return NOT_INSTALLED
-    job = job_from(identity, reports)
+    job = job_from(identity, folders)
     if not isinstance(job, PlayerJob):
         return NO_TEMPLATES
     if store.cassette(job.stem) != path:
@@ -222,16 +222,29 @@ def _add(stored: Stored, store: CassetteStore, path: Path, reports: Path) -> str
     return None
 
 
+def play_again(
+    store: CassetteStore, games: Iterable[Identity], folders: Sequence[Path]
+) -> list[GameRecord]:
+    """Games between bots, but for those whose game, bot or templates are no longer here."""
+    records = []
+    for identity in games:
+        with suppress(GinEvalError, LookupError, ValueError):
+            job = job_from(identity, folders)
+            if isinstance(job, PlayerJob):
+                records += Replayer(store).work([job]).records
+    return records
+
+
 def work_of_revision(
-    store: CassetteStore, revision: str | None, reports: Path
+    store: CassetteStore, revision: str | None, folders: Sequence[Path]
 ) -> tuple[Work, set[str], Counter[str]]:
     """What the models with this `revision` did, their ids, and the recordings left out."""
     paths = []
-    for path, identity in _identities(finished(store)):
+    for path, identity in identities(finished(store)):
         revisions = [seat.get("revision") for seat in identity.get("seats", ())]
         if revision in revisions:
             paths.append(path)
-    stored = replay_all(store, paths, reports)
+    stored = replay_all(store, paths, folders)
     latest = {}
     for version in stored.versions():
         if version.revision == revision:
@@ -248,14 +261,14 @@ def work_of_revision(
 
 
 def with_earlier(
-    store: CassetteStore, jobs: Iterable[Job[Any]], work: Work, reports: Path
+    store: CassetteStore, jobs: Iterable[Job[Any]], work: Work, folders: Sequence[Path]
 ) -> Iterator[tuple[Version, Version]]:
     """The version before each model of a run's `work`, where the store has one, and its own.
 
     It opens no file unless a folder holds recordings that none of the run's `jobs` names.
     """
     others: dict[tuple[str, str], dict[str, list[Path]]] = defaultdict(lambda: defaultdict(list))
-    for path, identity in _identities(_unused(store, jobs)):
+    for path, identity in identities(_unused(store, jobs)):
         with suppress(LookupError, TypeError, ValueError):
             table = digest([identity["game"], Conditions.model_validate(identity).model_dump()])
             for seat in identity["seats"]:
@@ -272,7 +285,7 @@ def with_earlier(
         if not began:
             continue
         key = now.key._replace(settings=max(began)[2])
-        for old in replay_all(store, others[table, key.id][key.settings], reports).versions():
+        for old in replay_all(store, others[table, key.id][key.settings], folders).versions():
             if old.key == key:
                 yield old, now
 
@@ -297,7 +310,7 @@ def _began(paths: Sequence[Path]) -> str:
     return ""
 
 
-def _identities(paths: Iterable[Path]) -> Iterator[tuple[Path, Identity]]:
+def identities(paths: Iterable[Path]) -> Iterator[tuple[Path, Identity]]:
     for path in paths:
         try:
             identity = current_spelling(read_identity(path))

@@ -30,8 +30,8 @@ class Snapshot(NamedTuple):
 
     name: str
     work: Work
-    reports: Path
-    """The folder that keeps its prompts."""
+    folders: Sequence[Path]
+    """Those that keep its prompts."""
     prompt_names: Mapping[str, str] = {}
     models: Set[str] = frozenset()
     """For a revision, the ids of the models that have it. Any other is only their opponent."""
@@ -170,10 +170,10 @@ def _changed_prompts(
     for each, snapshot in ((was, old), (now, new)):
         try:
             prompts = saved_prompts(
-                snapshot.reports, each.game, each.conditions.prompts, each.settings
+                snapshot.folders, each.game, each.conditions.prompts, each.settings
             )
         except GinEvalError:
-            yield f"The prompt changed, but {snapshot.reports} lacks the text to show how."
+            yield f"The prompt changed, but {snapshot.folders[0]} lacks the text to show how."
             return
         texts.append(prompts.texts)
     lines = changed_lines(*texts)

@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TextIO
@@ -17,7 +18,8 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.secrets import environment_secrets, hide
 from gin_eval.evalfile.discovery import relative_path
-from gin_eval.jobs.job import Replayer
+from gin_eval.jobs.job import PlayerJob, Replayer
+from gin_eval.jobs.notes import Notes
 from gin_eval.report.history.page import revision_lines
 from gin_eval.report.output import write_results
 from gin_eval.report.summarise import summarise
@@ -71,6 +73,10 @@ class Run:
         self._conclusions: dict[str, Conclusion] = {}
         self._warned: list[str] = []
 
+    @cached_property
+    def _notes(self) -> Notes:
+        return Notes(self._suite.store, self._options.own_reports)
+
     @property
     def files_not_asked_for(self) -> list[str]:
         return list(dict.fromkeys(test.file.label for test in self._tests if test.is_not_asked_for))
@@ -116,6 +122,11 @@ class Run:
         if self._recorder or to_grade:
             self._progress = Progress(output, self._recorder, to_grade)
         if self._recorder:
+            # Before the first call, since a run that is killed still leaves cassettes.
+            for schedule, test in self._live.items():
+                jobs = [job for job in schedule.jobs() if isinstance(job, PlayerJob)]
+                self._notes.keep_players(jobs, rename=True)
+                self._notes.keep_designs(test.file.designs)
             self._recorder.start(lambda each: on_ready(self._live[each], self._problems_of(each)))
 
     def stop(self, *, interrupted: bool = False) -> None:
@@ -153,13 +164,19 @@ class Run:
         designs, jobs = [], []
         for file in dict.fromkeys(test.file for test in self._tests if not test.skip_reason):
             designs += file.designs
-            jobs += file.player_jobs()
+            its_jobs = file.player_jobs()
+            jobs += its_jobs
+            recorded = [job for job in its_jobs if job.is_recorded and store.has_cassette(job.stem)]
+            self._notes.keep_players(recorded)
+            self._notes.keep_designs(file.designs if recorded else ())
+        self._notes.keep_bot_games(records)
         observations, sweeps = work.observations(), []
         for file in study.files.values():
             for setting, cells in file.sweep.charts(store):
                 sweep = summarise_sweep(setting, cells, observations)
                 sweeps += [sweep] if sweep else []
-        summary = self._summary(observations, revision_lines(store, jobs, work, reports))
+        revisions = revision_lines(store, jobs, work, self._notes.template_folders)
+        summary = self._summary(observations, revisions)
         results = summarise(records, summary, designs, answers, gates)
         results = results.model_copy(update={"sweeps": sweeps})
         results = results.with_prompt_names(study.prompt_names())

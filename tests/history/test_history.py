@@ -81,6 +81,8 @@ def test_one_revision_has_the_leaderboards_rating_and_costs_a_run_nothing(
     assert rating == {"value": row["anchored_rating"], "interval": row["anchored_interval"]}
 
     shutil.rmtree(project.root / "reports")
+    assert history_of(project)[1] == history
+    shutil.rmtree(project.root / "cassettes/default/prompts")
     assert "3 recordings under templates that are no longer kept" in history_of(project)[0]
 
 

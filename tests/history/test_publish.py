@@ -7,34 +7,27 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
+from typing import get_args
 
-import pytest
 from playwright.sync_api import sync_playwright
+from pydantic import BaseModel
 
 from gin_eval.fake_provider import Answer
-from gin_eval.report.history.publish import MANIFEST, Cleaner
+from gin_eval.report.history import fields
+from gin_eval.report.history.publish import MANIFEST
+from gin_eval.report.history.timeline import History
+from gin_eval.results import models, positions, records
 from tests.project import RANDOM, model
 
 AGENT = """
 def decide(turn):
-    turn.memory.update(file=__file__, said=f"asked {turn.options['box']['host']}")
+    turn.memory.update(said="planted-memory")
     if turn.options["crash"]:
         raise RuntimeError("planted-crash at " + __file__)
+    turn.ask("m", "planted-message")
     return turn.legal_actions[0]
 """
-PLANTED = {
-    "sk-plantedplanted1234": "key sk-plantedplanted1234.",
-    "plain-planted-secret": "it was plain-planted-secret",
-    "planted-box": "on Planted-Box, slowly",
-    "gpu.planted.internal": "cannot reach gpu.planted.internal",
-    "plantedgw": "see https://plantedgw/v1?x=1 or plantedgw:8443",
-    "10.9.8.7": "from 10.9.8.7:11434",
-    "fd00:77::9": "from [fd00:77::9]",
-    "planted-dir": "in /srv/planted-dir/x.py, ~/planted-dir and ../planted-dir/y",
-    "planted space": "No such file: '/srv/planted space/x'",
-    "plantedwin": r"at C:\Users\plantedwin\x and \\plantedwin\share",
-    "planted_frame": 'Traceback (most recent call last):\n  File "x.py", line 1, in planted_frame',
-}
+HOST = "llm01.acme.co.uk"
 
 
 def unpacked(folder):
@@ -51,52 +44,101 @@ def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+def found_in(folder, words):
+    texts = [text for _, text in unpacked(folder)]
+    return [word for word in words if any(word.encode() in text for text in texts)]
+
+
 def test_nothing_private_is_published(project, fake, monkeypatch):
-    everything = " ".join(PLANTED.values())
     monkeypatch.setattr("platform.node", lambda: "planted-box")
-    fake.script = lambda request: Answer(everything, model="/models/planted-weights.gguf")
+    fake.script = lambda request: Answer("a model's reply", model="/models/planted-weights.gguf")
     project.write("evals/agent.py", AGENT)
+    project.write("evals/own.txt", "planted-prompt")
+    plain = model(fake.url, "Z.ai GLM", "openai/m")
+    plain["llm_config"] |= {"temperature": 0.375, "extra_body": {"route": HOST, HOST: 1}}
     agent = {"type": "agent", "name": "Agent", "agent": "agent.py:decide"}
-    options = {"crash": False, "box": {"host": "plantedpeer"}, "odd": "planted-option"}
+    agent["models"] = {"m": {key: plain[key] for key in ("llm_config", "price") if key in plain}}
+    options = {"crash": False, "odd": "planted-option"}
     keys = {"game": "rps", "rules": {"max_rounds": 1}, "mirror": False, "opponents": [RANDOM]}
     keys["positions"] = {"count": 2}
-    project.eval_file(agent | {"options": options | {"odd": "planted-before"}}, **keys)
+    project.eval_file(agent | {"options": options | {"planted-before": 1}}, **keys)
     project.pytest("evals")
     project.eval_file(
-        model(fake.url, "On planted-box", "openai/m"),
+        plain,
+        model(fake.url, "Own", "openai/m", prompts={"system": "own.txt"}),
         agent | {"options": options},
         agent | {"name": "Crash", "options": options | {"crash": True}},
         **keys,
     )
-    project.pytest(project.root / "evals", expect=None)
+    (project.root / "evals/study.yaml").rename(project.root / "evals/planted-file.yaml")
+    project.pytest("evals/planted-file.yaml", expect=None)
     results = project.results()
-    results["run"]["warnings"] += PLANTED.values()
+    results["run"]["warnings"].append(f"Cannot reach {HOST}.")
     project.write("reports/results.json", json.dumps(results))
-    monkeypatch.setenv("LATER_API_KEY", "plain-planted-secret")
     project.cli("history")
-    project.cli("publish", "site")
+    assert "Only with --with-prompts" in project.cli("publish", "site").text
+    assert "Also shown" in project.cli("publish", "whole", "--with-prompts").text
 
-    private = [*PLANTED, "plantedpeer", "planted-option", "planted-before", "planted-weights"]
-    private += ["planted-crash", "127.0.0.1", str(project.root)]
-    for folder, expected in [("reports", private), ("site", [])]:
-        texts = [text.lower() for _, text in unpacked(project.root / folder)]
-        assert [w for w in private if any(w.lower().encode() in t for t in texts)] == expected
+    shown = ["Z.ai GLM", "a model's reply", "0.375", "Rock Paper Scissors"]
+    own = ["planted-prompt", "planted-memory", "planted-message"]
+    private = [HOST, "planted-box", "planted-option", "planted-before", "planted-weights"]
+    private += ["planted-crash", "planted-file", "127.0.0.1"]
+    words = [*shown, *own, *private]
+    assert found_in(project.root / "reports", words) == words
+    assert found_in(project.root / "whole", [*words, str(project.root)]) == shown + own
+    assert found_in(project.root / "site", [*words, str(project.root)]) == shown
+    assert "settings that are not published" in (project.root / "site/history.html").read_text()
     assert project.play("site") == project.play()
     for new, old in zip(project.results("site")["positions"], results["positions"], strict=True):
         assert [row["loss"] for row in new["rows"]] == [row["loss"] for row in old["rows"]]
     project.cli("report", "--reports=site")
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "openai/gpt-5.2 and ollama/llama3:70b won 3/4, and/or 50%/60%",
-        "pytest evals/a.yaml::a-vs-b --gin-offline",
-        'At 2026-03-01T10:20:30+00:00, {"deadwood":10} </think>',
-    ],
-)
-def test_ordinary_text_is_kept(text):
-    assert Cleaner(Path("/project"), "box", [], []).text(text) == text
+def test_a_gate_shows_its_figures_and_prompts_only_when_asked(project):
+    shutil.copytree(Path(__file__).parents[1] / "frozen/v2-studies", project.root / "old")
+    shutil.copytree(project.root / "old/reports/june", project.root / "reports")
+    results = project.results()
+    lines = [("Cause", HOST), ("Changed", HOST), ("Changed", "system + planted"), ("Evidence", "6")]
+    results["gates"][0] |= {
+        "verdict": "error",
+        "headline": "No verdict.",
+        "lines": lines,
+        "summary": str(lines),
+        "warnings": [HOST],
+        "prompt_diff": ["system + planted"],
+    }
+    project.write("reports/results.json", json.dumps(results))
+    project.cli("publish", "site")
+    project.cli("publish", "whole", "--with-prompts")
+    assert found_in(project.root / "site", [HOST, "planted"]) == []
+    assert found_in(project.root / "whole", [HOST, "planted"]) == ["planted"]
+    assert project.results("site")["gates"][0]["summary"] == "No verdict.\nEvidence: 6"
+
+
+def models_in(annotation):
+    inner = list(get_args(annotation))
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+        inner += [field.annotation for field in annotation.model_fields.values()]
+    for each in inner:
+        yield from models_in(each)
+
+
+def test_every_field_is_either_published_or_withheld():
+    for each in set(models_in(models.Results | records.GameRecord | positions.Answer | History)):
+        name = each.__name__
+        listed = f"{fields.PUBLISHED.get(name, '')} {fields.WITHHELD.get(name, '')}".split()
+        assert sorted(listed) == sorted(each.model_fields), f"see {name} in {fields.__file__}"
+
+
+def test_a_field_that_is_not_listed_is_not_published(project, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "frozen/v2", project.root, dirs_exist_ok=True)
+    monkeypatch.setitem(
+        fields.PUBLISHED, "Results", fields.PUBLISHED["Results"].replace("digest", "")
+    )
+    project.cli("publish", "site")
+    assert project.results()["digest"]
+    assert project.results("site")["digest"] is None
 
 
 def test_only_its_own_files_are_replaced_or_deleted(project):

@@ -120,7 +120,7 @@ def _examples(
     for seat in seats:
         for id, settings in _askers(record.seats[seat]).items():
             label = record.conditions.prompts
-            prompts[seat, id] = saved_prompts(run.folder, record.game, label, settings)
+            prompts[seat, id] = saved_prompts([run.folder], record.game, label, settings)
     notes: dict[tuple[int, str | None], str] = {}  # By seat and, in an ensemble, member's name.
     with reading(run.folder / record.moves_file):
         for line, view in _with_views(record, run.moves(record)):

@@ -1,6 +1,6 @@
 """A history in words, for the terminal and for a run's summary, and as history.html."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from gin_eval.jobs.stored import with_earlier
 from gin_eval.report import charts, wording
 from gin_eval.report.changes import setting_changes
 from gin_eval.report.history.timeline import (
+    UNPUBLISHED_SETTINGS,
     Change,
     History,
     HistoryPoint,
@@ -101,11 +102,11 @@ def skipped_line(history: History) -> str:
 
 
 def revision_lines(
-    store: CassetteStore, jobs: Iterable[Job[Any]], work: Work, reports: Path
+    store: CassetteStore, jobs: Iterable[Job[Any]], work: Work, folders: Sequence[Path]
 ) -> list[str]:
     """For each model of a run that has an earlier revision in the store, how the two compare."""
     pairs, compared = [], []
-    for old, new in with_earlier(store, jobs, work, reports):
+    for old, new in with_earlier(store, jobs, work, folders):
         name = new.observations[0].player
         (before, point), its_tests = points_of([old, new], {})
         compared += its_tests
@@ -141,7 +142,11 @@ def marks(before: HistoryPoint, point: HistoryPoint) -> Iterator[str]:
     """What is known to have changed between two versions, whatever came of it."""
     for change in setting_changes(before.settings, point.settings):
         yield f"Changed: {change}."
-    if point.reported_model_changed:
+    if UNPUBLISHED_SETTINGS in point.changed_settings:
+        yield f"Changed: {UNPUBLISHED_SETTINGS}."
+    if point.reported_model_changed and not point.reported_models:
+        yield "The provider reported another model."
+    elif point.reported_model_changed:
         was, now = (", ".join(each.reported_models) for each in (before, point))
         yield f"The provider reported another model: {now}, and before it {was}."
 

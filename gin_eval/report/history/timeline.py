@@ -5,7 +5,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -16,20 +15,31 @@ from pydantic import BaseModel
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.naming import digest
-from gin_eval.games.registry import game_type, installed_games
-from gin_eval.jobs.stored import Key, Stored, Version, finished, key_of, replay_all, reports_of
+from gin_eval.games.registry import game_type
+from gin_eval.jobs.notes import Notes
+from gin_eval.jobs.stored import (
+    Key,
+    Stored,
+    Version,
+    finished,
+    key_of,
+    play_again,
+    replay_all,
+    reports_of,
+)
 from gin_eval.report.changes import changed_settings
 from gin_eval.report.summarise import summarise
 from gin_eval.results.models import Design
 from gin_eval.results.records import Conditions, Figure, GameRecord
 from gin_eval.results.run_summary import RunSummary
-from gin_eval.results.saved_run import SavedRun
 from gin_eval.results.usage import total_usage
 from gin_eval.results.work import Observation, observe_seat
 from gin_eval.stats.comparison import Difference, compare, compare_unpaired, corrected
 from gin_eval.stats.measures import FAILED_REPLIES, LOSS, SHARE, Estimate
 
 FORMAT_VERSION = 1
+UNPUBLISHED_SETTINGS = "settings that are not published"
+"""Stands for them among the `changed_settings` of a published history."""
 
 _NO_RUN = RunSummary(
     **dict.fromkeys(("started_at", "host", "command", "whole_command", "replay_command"), ""),
@@ -107,37 +117,35 @@ class History(BaseModel, frozen=True):
 
 
 def read_history(cassettes: Path, reports: Path) -> History:
-    """From every run's cassettes. A run's report adds only names, and games between bots."""
+    """From every run's cassettes. The reports matter only until they have been migrated."""
     versions: dict[tuple[str, ...], list[Version]] = defaultdict(list)
     ratings: dict[Key, Estimate] = {}
-    names: dict[str, str] = {}
+    names: dict[Key, str | None] = {}
     skipped = Counter[str]()
     for run in CassetteStore(cassettes, DEFAULT_RUN).runs():
-        store, saved = CassetteStore(cassettes, run), SavedRun(reports_of(reports, run))
-        stored = replay_all(store, finished(store), saved.folder)
+        store = CassetteStore(cassettes, run)
+        notes = Notes(store, reports_of(reports, run))
+        if notes.damaged:  # Without it, an interval could be too narrow.
+            raise GinEvalError(
+                f"{notes.damaged[0]} is damaged. Restore it, or delete it and replay the evals."
+            )
+        stored = replay_all(store, finished(store), notes.template_folders)
         skipped += stored.skipped
-        between_bots, designs = [], []
-        with suppress(GinEvalError):
-            for game in saved.games():
-                names |= {
-                    seat.id: name for seat, name in zip(game.seats, game.players, strict=True)
-                }
-                if game.game in installed_games() and all(seat.is_bot for seat in game.seats):
-                    between_bots.append(game)
-            # An adaptive schedule's intervals are wider. The anchor must not follow a file's.
-            designs = [board.design._replace(anchor=None) for board in saved.results().leaderboards]
-        ratings |= _ratings(stored, between_bots, designs)
+        between_bots = play_again(store, notes.bot_games(), notes.template_folders)
+        ratings |= _ratings(stored, between_bots, notes.designs())
         for version in stored.versions():
             versions[version.key[:3]].append(version)
+            names[version.key] = notes.name_of(version.key.id, version.settings)
     models, compared = [], []
     for (game_name, _, id), found in sorted(versions.items()):
         found.sort(key=lambda version: version.order)
         kind = game_type(game_name)
+        named = [names[version.key] for version in reversed(found)]
         points, its_tests = points_of(found, ratings)
         compared += its_tests
         models.append(
             ModelHistory(
-                name=names.get(id, id),
+                name=next(filter(None, named), id),
                 id=id,
                 game=game_name,
                 title=kind.title,
