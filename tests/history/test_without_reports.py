@@ -41,11 +41,15 @@ def test_an_adaptive_board_keeps_its_intervals_and_names(project, fake):
     project.pytest("bots.yaml")
     assert history_of(project) == before
     forget_reports(project)
-    project.cli("cassettes", "prune", "--delete")
     assert project.cli("compare", "a", "b").text == compared
     assert project.cli("cassettes", "verify").text == verified
     assert history_of(project) == before
     assert files(project.root / "cassettes") == kept
+
+    project.cli("cassettes", "prune", "--delete")
+    (found,) = history_of(project)[1]["models"]
+    assert (found["name"], found["points"][-1]["revision"]) == ("Model", "b")
+    assert found["points"][-1]["games"] == before[1]["models"][0]["points"][-1]["games"]
 
     next(project.root.glob("cassettes/default/notes/adaptive-*")).write_text("{")
     assert "is damaged" in project.cli("history", expect=1).text
