@@ -91,7 +91,7 @@ class Allowed:
                 lines.append((label, text))
         summary = "\n".join([gate.headline, *(f"{label}: {text}" for label, text in lines)])
         texts = {"lines": lines, "summary": summary, "prompt_diff": prompt_diff, "warnings": []}
-        return _with(gate, texts)
+        return _with(gate, texts | {"changed": prompt_diff})
 
     def _texts_shown(
         self, conditions: Conditions, type: str, settings: Mapping[str, Any]

@@ -9,7 +9,7 @@ PUBLISHED = {
     "RunSummary": """
         name started_at seconds versions shard new_spending_usd unconfirmed_spending_usd
         games_replayed games_live positions_replayed positions_live missing_players
-        unplayed_matchups cases_in_study cases_counted
+        unplayed_matchups cases_in_study cases_counted replayed_gates
     """,
     "Leaderboard": """
         game title conditions first_recorded last_recorded games seeds repeated_games warnings
@@ -50,10 +50,11 @@ PUBLISHED = {
         candidate baseline verdict evidence pairs_used positions_used headline game settings fake
         sides skill_labels better score interval log_likelihood_ratios bounds first_recorded
         last_recorded difference difference_interval changed_skills worst_answers
+        baseline_commit conditions
     """,
     "GateSettings": """
-        candidate baseline baseline_run evidence margin margin_points margin_given_up alpha beta
-        require lookahead max_age_days max_baseline_forfeits max_failed_replies
+        candidate baseline baseline_ref baseline_run evidence margin margin_points margin_given_up
+        alpha beta require lookahead max_age_days max_baseline_forfeits max_failed_replies
         max_cost_per_game_usd max_latency_ms
     """,
     "SideFigures": "score cost_usd failed_replies latency_ms skills",
@@ -117,7 +118,7 @@ WITHHELD = {
     "LeftOut": "case reason",
     "Leaderboard": "prompts_name",
     "Row": "reported_models",
-    "GateResult": "lines summary warnings prompt_diff",
+    "GateResult": "lines summary warnings prompt_diff changed",
     "PositionsRow": "reported_models",
     "SeatRecord": "fingerprints reported_models",
     "Answer": "prompt attempts reported_models",
