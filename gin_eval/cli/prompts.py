@@ -10,12 +10,13 @@ from typer import Argument, Option
 from gin_eval.cli.common import from_here, load_evals, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.files import write_atomically
+from gin_eval.common.naming import slug
 from gin_eval.common.settings import unknown
 from gin_eval.evalfile.discovery import project_root
 from gin_eval.evalfile.schema import DEFAULT_GAME
 from gin_eval.evalfile.study import EvalFile, Seated
 from gin_eval.games.protocol import View
-from gin_eval.games.registry import game_type, installed_games
+from gin_eval.games.registry import game_type, why_unplayable
 from gin_eval.jobs.positions import sets
 from gin_eval.jobs.table import Table
 from gin_eval.players.conversation import Conversation
@@ -62,10 +63,11 @@ def prompts(
 
 
 def _write_templates(name: str, folder: Path | None) -> None:
-    if name not in installed_games():
-        raise GinEvalError(unknown("game", name, installed_games()))
+    problem = why_unplayable(name)
+    if problem:
+        raise GinEvalError(problem)
     table = Table(name, Conditions(), built_in_prompts(game_type(name)))
-    folder = folder or from_here(project_root(Path.cwd()) / "evals" / "prompts" / name)
+    folder = folder or from_here(project_root(Path.cwd()) / "evals" / "prompts" / slug(name))
     for part, text in table.prompts.texts.items():
         path = folder / f"{part}.txt"
         if path.exists() or path.is_symlink():

@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from gin_eval.evalfile.schema import DEFAULT_GAME, OPTIONAL_SECTIONS, FileSchema, SeedRange
 from gin_eval.evalfile.source import TEXT_KEYS
-from gin_eval.games.registry import game_type, installed_games
+from gin_eval.games.registry import OPENSPIEL_PREFIX, game_type, installed_games
 from gin_eval.players.registry import installed_player_types
 
 Schema = dict[str, Any]
@@ -47,7 +47,7 @@ def _schema() -> Schema:
 
     file = definitions.pop("FileSchema")
     keys = file["properties"]
-    keys["game"]["enum"] = list(rules)
+    keys["game"]["anyOf"] = [{"enum": list(rules)}, {"pattern": f"^{OPENSPIEL_PREFIX}"}]
     file["anyOf"] = [{"required": ["seeds"]}, {"required": ["positions"]}]
     keys["seeds"] = {"anyOf": [keys["seeds"], refs[SeedRange]]}
     keys["player0"] = keys["player1"] = PLAYER

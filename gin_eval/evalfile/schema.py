@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from gin_eval.common.settings import SettingError, Settings, unknown
-from gin_eval.games.registry import installed_games
+from gin_eval.games.registry import why_unplayable
 from gin_eval.jobs.judge import JudgeSpec
 from gin_eval.players.protocol import Name
 from gin_eval.results.gate import GateSettings
@@ -149,8 +149,9 @@ class FileSchema(Settings):
     @field_validator("game")
     @classmethod
     def _installed(cls, name: str) -> str:
-        if name not in installed_games():
-            raise ValueError(unknown("game", name, installed_games()))
+        problem = why_unplayable(name)
+        if problem:
+            raise ValueError(problem)
         return name
 
     @field_validator("positions", mode="before")

@@ -23,7 +23,7 @@ from gin_eval.cassettes.store import (
 )
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import digest
-from gin_eval.games.registry import game_type, installed_games
+from gin_eval.games.registry import game_type, why_unplayable
 from gin_eval.jobs.game.plan import GamePlan
 from gin_eval.jobs.job import Job, PlayerJob, Replayer
 from gin_eval.jobs.judge import JudgeSpec
@@ -206,7 +206,7 @@ def _add(stored: Stored, store: CassetteStore, path: Path, folders: Sequence[Pat
     """Returns why the recording was not added."""
     identity = current_spelling(read_identity(path))
     types = {seat["type"] for seat in identity["seats"]}
-    if identity["game"] not in installed_games() or types - set(installed_player_types()):
+    if why_unplayable(identity["game"]) or types - set(installed_player_types()):
         return NOT_INSTALLED
     job = job_from(identity, folders)
     if not isinstance(job, PlayerJob):
