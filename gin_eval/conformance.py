@@ -2,17 +2,30 @@
 
 import asyncio
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gin_eval.cassettes.calls import Call
 from gin_eval.common.randomness import Rng
-from gin_eval.games.protocol import Action, Forfeit, Game, IllegalActionError, Outcome, State, View
+from gin_eval.games.in_files import is_in_a_file, load_game
+from gin_eval.games.protocol import (
+    Action,
+    Forfeit,
+    Game,
+    IllegalActionError,
+    Outcome,
+    State,
+    View,
+    skills_of,
+)
 from gin_eval.games.registry import game_type
 from gin_eval.jobs.game.plan import GamePlan
 from gin_eval.jobs.game.play import play
 from gin_eval.jobs.game.record import record_of
+from gin_eval.jobs.positions import sets
 from gin_eval.jobs.table import Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.conversation import Conversation
@@ -26,6 +39,7 @@ _FORFEIT_SHARE = 0.02
 """Models do fail, so random play forfeits now and then."""
 _POSITIONS_EXAMINED = 12
 """At most, in one game. Examining one copies the state for every legal action, which is slow."""
+_ROUNDING = 1e-3
 _JUNK: tuple[Any, ...] = (None, True, -1, 1.5, "", "no such thing", [], [[]], {}, {"a": {}})
 
 
@@ -49,18 +63,26 @@ def check_game(
     seeds: Iterable[int] = range(5),
     max_turns: int = 20_000,
 ) -> None:
-    """Check an installed game, under random play and under each of its bots.
+    """Check a game, under random play and under each of its bots, and its values and positions.
 
+    `name` is as in an eval file, with a file's path from the working folder.
     Raises ConformanceError at the first broken promise.
     """
+    if is_in_a_file(name):
+        name = load_game(name, Path.cwd())
     table = Table(name, Conditions(rules=dict(rules or {})), built_in_prompts(game_type(name)))
     seeds = list(seeds)
     for seed in seeds:
         rng = Rng("conformance", seed)
         turns, outcome = _play_at_random(table, seed, rng, max_turns)
         _check_replay(table, seed, rng, turns, outcome)
+        if table.game.grade_version is not None:
+            views = [view for turn in turns[:: len(turns) // 3 + 1] for view in turn.views.values()]
+            _check_values(table.game, views, f"seed {seed}")
     for bot in table.game.bots:
         _check_bot(table, bot, seeds[0])
+    if sets.has_positions(table.game):
+        _check_positions(table, seeds[0])
 
 
 def _require(holds: object, promise: str, detail: str) -> None:
@@ -215,6 +237,46 @@ def _check_record(game: Game[Any], record: GameRecord) -> None:
         used.update(landmark.values)
     undeclared = used - {metric.key for metric in game.metrics()}
     _require(not undeclared, "records", f"{undeclared} are not in `metrics()`")
+
+
+def _check_values(game: Game[Any], views: list[View], where: str) -> None:
+    together = [list(values) for values in game.action_values(views)]
+    _require(len(together) == len(views), "values", f"not one list for each view at {where}")
+    for view, values in zip(views, together, strict=True):
+        is_whole = len(values) == len(view.legal_actions) and all(map(math.isfinite, values))
+        _require(is_whole, "values", f"not one finite number for each legal action at {where}")
+        (alone,) = game.action_values([view])
+        same = all(abs(a - b) < _ROUNDING for a, b in zip(alone, values, strict=True))
+        _require(same, "values", f"a view was valued in two ways at {where}")
+
+
+def _check_positions(table: Table, seed: int) -> None:
+    unknown_bots = set(table.game.position_bots) - set(table.game.bots)
+    _require(not unknown_bots, "positions", f"{unknown_bots} are not in `bots`")
+    # Another instance, so that what the first one remembers cannot hide a difference.
+    fresh = table.conditions.set_up(table.game_name)
+    first, again = sets.block(table.game, seed, 0), sets.block(fresh, seed, 0)
+    skills = {skill.key for skill in skills_of(table.game)}
+    earlier: set[str] = set()
+    for position, copy in zip(first, again, strict=True):
+        where, losses = f"position {position.id}", list(position.losses)
+        same = _shown(table, position.view) == _shown(table, copy.view)
+        same &= (losses, position.weight) == (list(copy.losses), copy.weight)
+        _require(same, "positions", f"{where} was made in two ways")
+        _require(position.id not in earlier, "positions", f"{where} has the id of another")
+        is_whole = len(losses) == len(position.view.legal_actions) > 1
+        _require(is_whole, "positions", f"{where} needs a choice, and a loss for each action")
+        _require(min(losses) == 0, "positions", f"the best action of {where} must lose nothing")
+        never_pays = position.forfeit_loss >= max(losses)
+        _require(never_pays, "positions", f"giving up {where} costs less than a legal action")
+        _require(position.weight >= 0, "positions", f"{where} has a negative weight")
+        _require(set(position.skills) <= skills, "positions", f"{where} tests an unlisted skill")
+        follows = position.twin is None or position.twin.original in earlier
+        _require(follows, "positions", f"the twin at {where} comes before its original")
+        earlier.add(position.id)
+    sources = {position.source for position in first}
+    shared = sources & {position.source for position in sets.block(table.game, seed, 1)}
+    _require(not shared, "positions", f"two blocks use the games {sorted(shared)[:3]}")
 
 
 async def _ask_nobody(request: object) -> Call:

@@ -12,7 +12,7 @@ from gin_eval.common.settings import SettingError, problems
 from gin_eval.evalfile.git import NothingToCompareError, Revision
 from gin_eval.evalfile.roster import Listed, read_roster
 from gin_eval.evalfile.schedules import named
-from gin_eval.evalfile.schema import FileSchema
+from gin_eval.evalfile.schema import DEFAULT_GAME, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.table import read_table
 from gin_eval.jobs.table import Table
@@ -162,9 +162,9 @@ def _read_side(
         then = Source(file, f"{source.label} on {ref}")
         _refuse_absolute_paths(then.values)
         try:
-            schema = FileSchema.model_validate(then.values | {"gate": None})
-            if schema.game != today.game:
+            if then.values.get("game", DEFAULT_GAME) != source.values.get("game", DEFAULT_GAME):
                 raise SettingError(f"it is for another game than {today.game}", "game")
+            schema = FileSchema.model_validate(then.values | {"game": today.game, "gate": None})
             table = read_table(schema.model_copy(update={"rules": today.rules}), then)
             specs = [listed.spec for listed in read_roster(schema, table.game, then)]
         except ValidationError as error:

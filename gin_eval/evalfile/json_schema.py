@@ -47,7 +47,7 @@ def _schema() -> Schema:
 
     file = definitions.pop("FileSchema")
     keys = file["properties"]
-    keys["game"]["anyOf"] = [{"enum": list(rules)}, {"pattern": f"^{OPENSPIEL_PREFIX}"}]
+    keys["game"]["anyOf"] = [{"enum": list(rules)}, {"pattern": rf"^{OPENSPIEL_PREFIX}|\.py:"}]
     file["anyOf"] = [{"required": ["seeds"]}, {"required": ["positions"]}]
     keys["seeds"] = {"anyOf": [keys["seeds"], refs[SeedRange]]}
     keys["player0"] = keys["player1"] = PLAYER

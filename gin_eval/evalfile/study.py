@@ -22,7 +22,7 @@ from gin_eval.evalfile.schedules import (
 from gin_eval.evalfile.schema import MAX_CASES, CallSize, EstimateSchema, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.sweep import Sweep, variants_of
-from gin_eval.evalfile.table import read_table
+from gin_eval.evalfile.table import read_table, with_its_game
 from gin_eval.jobs.job import Job, PlayerJob
 from gin_eval.jobs.judge import JudgeSpec
 from gin_eval.jobs.positions.sets import BLOCK_SIZE, has_positions
@@ -180,7 +180,8 @@ def _load_file(source: Source, names: Names, gates: GateOptions) -> EvalFile:
             "tool's file, start its name with _, or name your eval files on the command line."
         )
     try:
-        return _expand(FileSchema.model_validate(gates.applied_to(source.values)), source, names)
+        values = with_its_game(gates.applied_to(source.values), source)
+        return _expand(FileSchema.model_validate(values), source, names)
     except ValidationError as error:
         raise source.error(*problems(error)) from None
     except SettingError as problem:

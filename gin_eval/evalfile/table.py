@@ -8,11 +8,20 @@ from pydantic import ValidationError
 from gin_eval.common.settings import SettingError, problems
 from gin_eval.evalfile.schema import FileSchema, PromptChoice
 from gin_eval.evalfile.source import Source
+from gin_eval.games.in_files import is_in_a_file, load_game
 from gin_eval.games.protocol import Game
 from gin_eval.games.registry import game_type
 from gin_eval.jobs.table import Table
 from gin_eval.players.prompts import Prompts, built_in_prompts, check_version, read_templates
 from gin_eval.results.records import DEFAULT_HISTORY_LEVEL, Conditions
+
+
+def with_its_game(values: dict[str, Any], source: Source) -> dict[str, Any]:
+    """A game in a file is loaded, and gets the name that it has in results."""
+    written = values.get("game")
+    if isinstance(written, str) and is_in_a_file(written):
+        return values | {"game": load_game(written, source.path.parent)}
+    return values
 
 
 def read_table(schema: FileSchema, source: Source) -> Table:

@@ -115,6 +115,10 @@ class Positions(Protocol[V_contra]):
     A weighted loss is a loss times its position's weight, over the mean weight in that block.
     None is the largest that its first block could give.
     """
+    position_bots: ClassVar[Sequence[str]] = ()
+    """Who plays the games that positions come from, if not just the `reference_bot`."""
+    positions_a_game: ClassVar[int] = 10
+    """About how many tell as much as a game. It only sets where a gate's interval is narrowest."""
     twin_change: ClassVar[str | None] = None
     """How a twin differs from its original, as in "the suits exchanged". None without twins."""
 
@@ -122,7 +126,7 @@ class Positions(Protocol[V_contra]):
         """Exactly `size` positions from games that no other block uses. They must never change.
 
         A count may end inside a block, so every prefix must be a fair sample, with each twin after
-        its original. With None, positions are drawn from seeded games among the game's bots.
+        its original. With None, positions are drawn from seeded games among `position_bots`.
         """
         return None
 
@@ -157,7 +161,7 @@ class Luck(Protocol):
 
 
 class Gating(Protocol):
-    """Tells a gate what to estimate_share, and how much that varies."""
+    """Tells a gate what to weigh, and how much that varies."""
 
     strong_bot: ClassVar[str | None] = None
     """A gate first checks that it would fail `random` against this bot. None skips the check."""

@@ -1,4 +1,4 @@
-"""Finds games by name: through the `gin_eval.games` entry points, and in OpenSpiel."""
+"""Finds games by name: through the `gin_eval.games` entry points, in OpenSpiel and in files."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -7,6 +7,7 @@ from typing import Any
 
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.settings import unknown
+from gin_eval.games.in_files import game_in_file, is_in_a_file
 from gin_eval.games.protocol import Game
 
 OPENSPIEL_PREFIX = "openspiel:"
@@ -27,8 +28,12 @@ def installed_games() -> dict[str, EntryPoint]:
     return games
 
 
-@cache
 def game_type(name: str) -> type[Game[Any]]:
+    return game_in_file(name) if is_in_a_file(name) else _in_a_package(name)
+
+
+@cache
+def _in_a_package(name: str) -> type[Game[Any]]:
     if name in installed_games():
         found: type[Game[Any]] = installed_games()[name].load()
         return found
@@ -47,7 +52,7 @@ def why_unplayable(name: str) -> str | None:
     """What to tell someone who asks for this game. None if `game_type` finds it."""
     if name in installed_games():
         return None
-    if not _needs_openspiel(name):
+    if not _needs_openspiel(name) and not is_in_a_file(name):
         return unknown("game", name, installed_games())
     try:
         game_type(name)

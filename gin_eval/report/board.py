@@ -93,6 +93,8 @@ class Board:
     sections: Sequence[str] = ()
     """The page's templates that show more of `result`."""
     result: Any = None
+    in_brief: bool = True
+    """False if another board sums it up, so that the terminal shows it only under -v."""
 
     @property
     def only_bots(self) -> bool:

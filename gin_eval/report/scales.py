@@ -61,8 +61,8 @@ def of_ratings(rows: Sequence[Row]) -> tuple[Axis, list[Label]]:
 
 
 def from_zero(held: Sequence[float]) -> tuple[Axis, list[Label]]:
-    axis = Axis(0, max(held) * 1.02 or 1)
-    ticks = [tick for tick in round_ticks(*axis, steps=3) if tick <= axis.end]
+    axis = Axis(min(0, *held) * 1.02, max(held) * 1.02 or 1)
+    ticks = [tick for tick in round_ticks(*axis, steps=3) if axis.start <= tick <= axis.end]
     return axis, [Label(f"{tick:g}", axis.place(tick)) for tick in ticks]
 
 

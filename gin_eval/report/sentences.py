@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from gin_eval.common.phrases import counted, dollars, percent
 from gin_eval.report import wording
 from gin_eval.results.models import Leaderboard, Row
+from gin_eval.results.overall import Overall
 from gin_eval.results.positions import PlayerPair, PositionsResult
 from gin_eval.stats import claims
 from gin_eval.stats.claims import Lead
@@ -34,6 +35,16 @@ def positions_headline(
         )
     first, ahead = "loses the fewest points", "lost the fewest points"
     return _headline(lead, labels, is_partial, first, ahead, "lowest loss")
+
+
+def overall_headline(lead: Lead, labels: Labels, overall: Overall, *, is_partial: bool) -> str:
+    if lead.kind == "too_few":
+        return "Too few positions were answered to give a verdict."
+    if lead.kind == "alone":
+        score = round(overall.rows[0].score)
+        return f"{labels[lead.player]} scores about {score:,} over {len(overall.games)} games."
+    first, ahead = "has the best overall score", "had the best overall score"
+    return _headline(lead, labels, is_partial, first, ahead, "best overall score")
 
 
 def _headline(

@@ -20,12 +20,14 @@ from gin_eval.results.models import (
     Results,
     TraitDefinition,
 )
+from gin_eval.results.overall import Overall
 from gin_eval.results.positions import Answer, PositionsResult
 from gin_eval.results.records import GameRecord, fake_players, games_digest, in_stable_order
 from gin_eval.results.run_summary import RunSummary
 from gin_eval.results.work import Work, date_range
 from gin_eval.stats.claims import lead_in_games
 from gin_eval.stats.matchups import chi_square, games_by_matchup
+from gin_eval.stats.overall import lead_overall, overall_score
 from gin_eval.stats.positions import lead_in_positions, summarise_positions
 from gin_eval.stats.ratings import elo_history, stability
 from gin_eval.stats.rows import ranked_rows
@@ -53,13 +55,26 @@ def summarise(
         leaderboards.append(_leaderboard(games, fakes, its_designs, gates, run))
     # A report that is rebuilt brings the run's warnings with it.
     warnings = [*run.warnings, *record_warnings(Work(records=counted, answers=list(answers)))]
+    positions = [_with_headline(each, run) for each in summarise_positions(answers, gates)]
     return Results(
         run=run.model_copy(update={"warnings": list(dict.fromkeys(warnings))}),
         digest=games_digest({record.id: record.replies for record in counted if record.replies}),
         leaderboards=leaderboards,
         gates=list(gates),
-        positions=[_with_headline(each, run) for each in summarise_positions(answers, gates)],
+        positions=positions,
+        overall=_overall(positions, answers, run),
     )
+
+
+def _overall(
+    positions: Sequence[PositionsResult], answers: Sequence[Answer], run: RunSummary
+) -> Overall | None:
+    overall = overall_score(positions, answers)
+    if overall is None:
+        return None
+    lead, labels = lead_overall(overall), {row.name: wording.name(row) for row in overall.rows}
+    headline = sentences.overall_headline(lead, labels, overall, is_partial=run.partial)
+    return overall.model_copy(update={"leader": lead.leader, "headline": headline})
 
 
 def _with_headline(result: PositionsResult, run: RunSummary) -> PositionsResult:

@@ -3,15 +3,20 @@
 from gin_eval.common.phrases import counted, spending
 from gin_eval.report.board import Board
 from gin_eval.report.games_board import games_board
+from gin_eval.report.overall_board import overall_board, shows_all_of
 from gin_eval.report.positions_board import positions_board
 from gin_eval.results.models import Results
 
 
 def boards_of(results: Results) -> list[Board]:
-    """Those of bots alone come last, since they were not the question."""
+    """The overall score leads. Those of bots alone come last, since they were not the question."""
     boards = [games_board(each, results) for each in results.leaderboards]
-    boards += [positions_board(each, results) for each in results.positions]
-    return sorted(boards, key=lambda board: board.only_bots)
+    for result in results.positions:
+        board = positions_board(result, results)
+        board.in_brief = not shows_all_of(results.overall, result)
+        boards.append(board)
+    boards.sort(key=lambda board: board.only_bots)
+    return [overall_board(results.overall), *boards] if results.overall else boards
 
 
 def spent(results: Results) -> str:

@@ -52,6 +52,8 @@ def leaderboard_text(
     for board in boards:
         if verbosity > 0:
             _in_full(console, board)
+        elif not board.in_brief:
+            continue
         elif verbosity == 0:
             _in_brief(console, board)
         elif not results.gates:

@@ -11,6 +11,7 @@ from gin_eval.common.phrases import dollars as dollars
 from gin_eval.common.phrases import labelled as labelled
 from gin_eval.common.phrases import percent as percent
 from gin_eval.results.models import Leaderboard, Matchup, MetricDefinition, Row
+from gin_eval.results.overall import OverallRow
 from gin_eval.results.positions import PositionsResult, PositionsRow
 from gin_eval.results.records import Conditions
 from gin_eval.results.run_summary import RunSummary
@@ -31,7 +32,7 @@ _MEASURES = {
 }
 
 
-def name(row: Row | PositionsRow) -> str:
+def name(row: Row | PositionsRow | OverallRow) -> str:
     return labelled(row.name, row.fake)
 
 

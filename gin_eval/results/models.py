@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel
 
 from gin_eval.results.gate import GateResult
+from gin_eval.results.overall import Overall
 from gin_eval.results.positions import PositionsResult
 from gin_eval.results.records import Conditions, Figure, GradedMove, Judging, PlayerKind
 from gin_eval.results.run_summary import RunSummary
@@ -276,6 +277,8 @@ class Results(BaseModel, frozen=True):
     gates: list[GateResult] = []
     sweeps: list[SweepResult] = []
     positions: list[PositionsResult] = []
+    overall: Overall | None = None
+    """Where players answered positions of two or more games."""
     prompt_names: dict[str, str] = {}
     """From each `custom-` label of a leaderboard or a set of positions to its files' names."""
 

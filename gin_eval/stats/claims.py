@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from gin_eval.results.models import Leaderboard, Row
+from gin_eval.results.overall import OverallRow
 from gin_eval.results.positions import PositionsRow
 
 FEW_GAMES = 10
@@ -33,7 +34,9 @@ def rank_of(name: str, better_than: Mapping[str, Sequence[str]], field: int) -> 
     return best, field - len(better_than[name])
 
 
-def lead_of(rows: Sequence[Row | PositionsRow], *, is_level: bool, has_too_few: bool) -> Lead:
+def lead_of(
+    rows: Sequence[Row | PositionsRow | OverallRow], *, is_level: bool, has_too_few: bool
+) -> Lead:
     """`rows` are in order. `is_level` says that the first two have the same figure."""
     top, *others = rows
     for row in rows:

@@ -1,18 +1,23 @@
 """Whether two sets of observations differ. Gates, sweeps, skills and histories all ask here."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any, Literal
-
-from scipy.special import ndtr
 
 from gin_eval.results.positions import SkillChange
 from gin_eval.results.records import rounded
 from gin_eval.results.work import Observation
-from gin_eval.stats.intervals import SIGNIFICANCE, Z, pooled
-from gin_eval.stats.measures import Estimate, Measure, Pair, SkillPassed
+from gin_eval.stats.intervals import SIGNIFICANCE, pooled
+from gin_eval.stats.measures import (
+    Estimate,
+    Measure,
+    Pair,
+    SkillPassed,
+    mean_estimate,
+    sum_estimate,
+)
 from gin_eval.stats.significance import holm
 
 
@@ -85,13 +90,22 @@ def compare_unpaired(
     """Newcombe's interval for a difference, from the two sides that face each other."""
     if not (old and new and old.interval and new.interval):
         return None
-    gap = new.mean - old.mean
-    down = math.hypot(new.mean - new.interval[0], old.interval[1] - old.mean)
-    up = math.hypot(new.interval[1] - new.mean, old.mean - old.interval[0])
-    towards_zero = down if gap > 0 else up
-    p_value = 2 * float(ndtr(-abs(gap) * Z / towards_zero)) if towards_zero else 1.0
-    estimate = Estimate(gap, (gap - down, gap + up), p_value)
+    estimate = sum_estimate([(1, new), (-1, old)])
     return Difference(measure, more_is_better, old.mean, new.mean, estimate)
+
+
+def mean_difference(parts: Sequence[Difference]) -> Difference:
+    """Of independent differences in one measure, which weigh the same."""
+    pairs: list[Pair] = []
+    for part in parts:
+        pairs += part.pairs
+    return replace(
+        parts[0],
+        before=fmean(part.before for part in parts),
+        after=fmean(part.after for part in parts),
+        estimate=mean_estimate([part.estimate for part in parts]),
+        pairs=pairs,
+    )
 
 
 def corrected(differences: Sequence[Difference]) -> list[Difference]:

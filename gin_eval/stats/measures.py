@@ -10,11 +10,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scipy.special import stdtrit
+from scipy.special import ndtr, stdtrit
 
 from gin_eval.games.metrics import Tally
 from gin_eval.results.work import Observation
-from gin_eval.stats.intervals import SIGNIFICANCE, UPPER_QUANTILE, Interval, pooled, share_interval
+from gin_eval.stats.intervals import (
+    SIGNIFICANCE,
+    UPPER_QUANTILE,
+    Interval,
+    Z,
+    pooled,
+    share_interval,
+)
 from gin_eval.stats.significance import estimate_share, sign_flip_p_value, student_p_value
 
 Pair = tuple[Observation, Observation]
@@ -114,6 +121,37 @@ class PointsLost(Measure):
         return weighted_mean(gaps, _unseen_loss([old for old, _ in pairs])) if gaps else None
 
 
+class GameScore(Measure):
+    """The share of random play's loss that a player avoids, out of 100."""
+
+    key, more_is_better = "loss", True
+
+    def tallies(self, observations: Iterable[Observation]) -> list[Tally]:
+        avoided = [(each, each.values["chance_loss"] - self.value(each)) for each in observations]
+        return self._against_chance(avoided)
+
+    def estimate(self, observations: Sequence[Observation]) -> Estimate | None:
+        found = self._mean(self.tallies(observations), len(observations))
+        if found is None or found.interval is None:
+            return found
+        return found._replace(interval=(found.interval[0], min(found.interval[1], 100.0)))
+
+    def difference(self, pairs: Sequence[Pair]) -> Estimate | None:
+        saved = [(old, self.value(old) - self.value(new)) for old, new in pairs]
+        return self._mean(self._against_chance(saved), len(pairs))
+
+    def _against_chance(self, points: Sequence[tuple[Observation, float]]) -> list[Tally]:
+        own = by_cluster((each.cluster, value, each.weight) for each, value in points)
+        chance = by_cluster((e.cluster, e.values["chance_loss"], e.weight) for e, _ in points)
+        return [Tally(100 * a.total, b.total) for a, b in zip(own, chance, strict=True)]
+
+    def _mean(self, tallies: Sequence[Tally], count: int) -> Estimate | None:
+        """None where random moves lose nothing either."""
+        if not pooled(tallies).opportunities:
+            return None
+        return weighted_mean(tallies, 100 * _unseen_share(count))
+
+
 class FailedReplies(Measure):
     key, more_is_better = "failed_replies", False
 
@@ -154,6 +192,7 @@ class SkillPassed(Measure):
 
 
 SHARE, LOSS, FAILED_REPLIES = ShareOfGames(), PointsLost(), FailedReplies()
+SCORE = GameScore()
 STRENGTH = (SHARE, LOSS)
 """The measures of how well a player plays. Each observation has one of them."""
 
@@ -197,6 +236,29 @@ def weighted_mean(sources: Sequence[Tally], least_half_width: float) -> Estimate
     return Estimate(
         mean, (mean - half_width(-1), mean + half_width(1)), student_p_value(distance, count - 1)
     )
+
+
+def sum_estimate(parts: Sequence[tuple[float, Estimate]]) -> Estimate:
+    """Of a weighted sum of independent estimates, each given after its weight.
+
+    Each side of the interval comes from the same side of the parts' (Zou and Donner, 2008).
+    """
+    mean = math.fsum(weight * part.mean for weight, part in parts)
+    below, above = [], []
+    for weight, part in parts:
+        if part.interval is None:
+            return Estimate(mean, None)
+        low, high = sorted(weight * (end - part.mean) for end in part.interval)
+        below.append(low)
+        above.append(high)
+    down, up = math.hypot(*below), math.hypot(*above)
+    towards_zero = down if mean > 0 else up
+    p_value = 2 * float(ndtr(-abs(mean) * Z / towards_zero)) if towards_zero else 1.0
+    return Estimate(mean, (mean - down, mean + up), p_value)
+
+
+def mean_estimate(parts: Sequence[Estimate]) -> Estimate:
+    return sum_estimate([(1 / len(parts), part) for part in parts])
 
 
 def chance_loss(observations: Sequence[Observation]) -> float | None:

@@ -49,6 +49,7 @@ class RockPaperScissors(Game[RpsView]):
     # The most that a throw can lose is 2 points, weighted by 50/47 because twins have no weight.
     # Most worst throws lose exactly that, so any lower cap would cut them all.
     loss_cap = 2.13
+    positions_a_game = 12
     twin_change = "the throws rotated"
 
     def __init__(self, rules: Rules, history_level: str = "last3") -> None:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from gin_eval.common.files import private_folder, write_atomically
 from gin_eval.common.naming import digest
+from gin_eval.games.in_files import code_of
 from gin_eval.games.metrics import Spotlight, Tally
 from gin_eval.jobs.game.play import Move, MoveGrade, PlayedGame
 from gin_eval.results.records import GradedMove, SeatGrades
@@ -27,7 +28,9 @@ def graded(played: PlayedGame, reports: Path) -> PlayedGame:
         if _was_chosen(move):
             chosen[index] = move
     actions = [move.action for move in chosen.values()]
-    key = digest([played.plan.id, game.grade_version, actions])
+    key = digest(
+        [played.plan.id, game.grade_version, code_of(played.plan.table.game_name), actions]
+    )
     path = private_folder(reports / ".grades") / f"{key}.json"
     try:
         grades = _GRADES.validate_json(path.read_bytes())

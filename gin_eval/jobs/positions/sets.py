@@ -53,9 +53,9 @@ def _from_bots(game: Game[Any], seed: int, index: int) -> list[Position]:
 
 
 def _cast(game: Game[Any]) -> list[sampling.Member]:
-    """Each bot that needs no options, at each level of noise."""
-    bots = []
-    for name in sorted(game.bots):
-        if not any(field.is_required() for field in game.bots[name].model_fields.values()):
-            bots.append(game.bots[name]())
-    return [sampling.Member(bot, noise) for bot in bots or [RandomBot()] for noise in _NOISES]
+    """Named one by one, so that a new bot changes no position."""
+    members = []
+    for name in game.position_bots or [game.reference_bot]:
+        bot = game.bots.get(name, RandomBot)()
+        members += [sampling.Member(bot, noise) for noise in _NOISES]
+    return members

@@ -15,9 +15,9 @@ from typing import Any
 
 from gin_eval.common.naming import digest
 from gin_eval.common.project import absolute, project_root, relative_path
+from gin_eval.common.project_importer import Importer
+from gin_eval.common.project_modules import Import, ProjectModules, read_module
 from gin_eval.common.settings import SettingError, unknown
-from gin_eval.players.agent.importer import Importer
-from gin_eval.players.agent.modules import Import, ProjectModules, read_module
 
 _STUCK_SECONDS = 0.2
 _NOT_ITS_CODE = (str(Path(__file__).parent), "<frozen importlib", importlib.__file__)

@@ -5,7 +5,7 @@ words that gin-eval or a game made of those.
 """
 
 PUBLISHED = {
-    "Results": "format_version digest leaderboards sweeps positions",
+    "Results": "format_version digest leaderboards sweeps positions overall",
     "RunSummary": """
         name started_at seconds versions shard new_spending_usd unconfirmed_spending_usd
         games_replayed games_live positions_replayed positions_live missing_players
@@ -79,6 +79,11 @@ PUBLISHED = {
     "WorstAnswer": "position phase played better loss",
     "PlayerPair": """
         players positions difference interval p_value holm_p_value better more_positions in_a_gate
+    """,
+    "Overall": "games sets leader headline rows differences left_out",
+    "CountedSet": "game title conditions seed",
+    "OverallRow": """
+        name type fake rank better_than score interval games answered given_up cost_usd
     """,
     "GameRecord": """
         format_version id game conditions seed players scores winner forfeited_by luck transcript

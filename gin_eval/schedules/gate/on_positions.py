@@ -26,8 +26,6 @@ from gin_eval.stats.intervals import anytime_interval
 from gin_eval.stats.measures import LOSS, Estimate
 
 _WORST_SHOWN = 5
-_POSITIONS_A_GAME = 12
-"""About how many tell as much as a game. It only sets where the interval is narrowest."""
 _USUAL_NOISE = 0.075
 """For estimates, close players are taken to differ as two that move at random this often."""
 
@@ -55,7 +53,7 @@ class PositionsEvidence(Evidence):
         if difference is None:
             return None
         mean, interval, *_ = difference.estimate
-        games = math.ceil(len(self.candidate) / _POSITIONS_A_GAME)
+        games = math.ceil(len(self.candidate) / self.table.game.positions_a_game)
         if interval:
             interval = anytime_interval(interval, mean, games, len(self.candidate))
             # The test on moves sees no forfeit, and so rules nothing out once there is one.

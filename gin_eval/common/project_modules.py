@@ -1,4 +1,4 @@
-"""The project's modules that an agent imports, found without running any of them."""
+"""The project's modules that an agent or a game imports, found without running any of them."""
 
 import ast
 import sys

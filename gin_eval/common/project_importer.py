@@ -1,4 +1,4 @@
-"""Gives each agent its own copy of the project's modules.
+"""Gives each agent, and each game in a file, its own copy of the project's modules.
 
 Python keeps one module for each name, so two versions of a `helper` would share the first. An
 agent's modules therefore get an `__import__` of their own, and `sys.path` plays no part for them.
@@ -19,7 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from gin_eval.common.project import absolute, project_root, relative_path
-from gin_eval.players.agent.modules import (
+from gin_eval.common.project_modules import (
     NEVER_THE_PROJECTS,
     Import,
     ProjectModules,
