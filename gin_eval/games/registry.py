@@ -15,7 +15,9 @@ OPENSPIEL_PREFIX = "openspiel:"
 
 _GROUP = "gin_eval.games"
 # These are no entry points, since those would be listed even without the extra that they need.
-_BUILT_ON_OPENSPIEL: dict[str, str] = {}
+_BUILT_ON_OPENSPIEL: dict[str, str] = {
+    "connect_four": "gin_eval.games.connect_four:ConnectFour",
+}
 
 
 @cache
