@@ -24,6 +24,7 @@ def test_four_in_a_line_wins_and_a_forfeit_loses():
     for turn, column in enumerate([1, 2, 1, 2, 1, 2, 1]):
         state.play({turn % 2: {"column": column}})
     assert not state.to_move() and state.outcome().winner == 0
+    assert state.outcome().scores == (1, 0)
     assert state.outcome().details == {"columns": [1, 2, 1, 2, 1, 2, 1]}
     state = GAME.start(1)
     state.play({0: Forfeit.ERROR})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from typing import Any
 
@@ -16,6 +17,7 @@ from gin_eval.games.openspiel import OpenSpielGame, OpenSpielState, SpielState
 from gin_eval.games.protocol import (
     Action,
     IllegalActionError,
+    Outcome,
     Position,
     Rng,
     Settings,
@@ -35,6 +37,13 @@ class Rules(Settings):
     players that always answer alike would repeat one game for every seed."""
 
 
+class BoardState(OpenSpielState[BoardView]):
+    def outcome(self) -> Outcome:
+        """A win is scored 1 to 0, which reads better than OpenSpiel's 1 to -1."""
+        outcome = super().outcome()
+        return replace(outcome, scores=(int(outcome.winner == 0), int(outcome.winner == 1)))
+
+
 class ConnectFour(OpenSpielGame[BoardView]):
     title = "Connect Four"
     game_string = "connect_four"
@@ -47,9 +56,9 @@ class ConnectFour(OpenSpielGame[BoardView]):
     strong_bot = "expert"
     twin_change = "the board mirrored"
 
-    def start(self, seed: int) -> OpenSpielState[BoardView]:
+    def start(self, seed: int) -> BoardState:
         rng = Rng("connect four opening", seed)
-        state = OpenSpielState(self, rng)
+        state = BoardState(self, rng)
         for _ in range(self.rules.opening_discs):
             (seat,) = state.to_move()
             state.play({seat: rng.choice(state.view(seat).legal_actions)})
