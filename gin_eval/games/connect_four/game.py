@@ -129,6 +129,9 @@ class ConnectFour(OpenSpielGame[BoardView]):
     def position_block(self, seed: int, index: int, size: int) -> Sequence[Position]:
         return positions.block(self, seed, index, size)
 
+    def position_view(self, view: BoardView) -> dict[str, Any]:
+        return view.to_json() | {"columns": [column + 1 for column in view.moves]}
+
     def skills(self) -> Sequence[Skill]:
         return SKILLS
 
