@@ -16,6 +16,8 @@ OPENSPIEL_PREFIX = "openspiel:"
 _GROUP = "gin_eval.games"
 # These are no entry points, since those would be listed even without the extra that they need.
 _BUILT_ON_OPENSPIEL: dict[str, str] = {
+    "leduc_poker": "gin_eval.games.leduc_poker:LeducPoker",
+    "liars_dice": "gin_eval.games.liars_dice:LiarsDice",
     "connect_four": "gin_eval.games.connect_four:ConnectFour",
 }
 

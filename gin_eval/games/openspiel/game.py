@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import pyspiel
 
@@ -28,6 +28,10 @@ class OpenSpielGame(Game[V]):
 
     def __init__(self, rules: Any, history_level: str = "last3") -> None:
         self.rules = rules
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """The copies of a state share their game, which play does not change."""
+        return self
 
     @classmethod
     def engine(cls) -> Any:
