@@ -13,6 +13,7 @@ from gin_eval.common.naming import printable
 # Each command's function or group, and its line in --help. Only the one that is run is imported,
 # since between them they import nearly the whole library.
 _COMMANDS = {
+    "run": ("cli.run:run", "Compare models with one command."),
     "init": ("cli.init:init", "Write a starter project."),
     "check": ("cli.check:check", "Validate eval files and, with --call, try their models."),
     "prompts": ("cli.prompts:prompts", "Copy the built-in templates, or show a player's prompt."),
@@ -41,7 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _app(chosen: str | None) -> typer.Typer:
     app = typer.Typer(
-        help="Tools around `pytest evals`, which plays the games.",
+        help="Find out how well models play games. Begin with: gin-eval run bot:expert bot:simple",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -17,7 +17,7 @@ from gin_eval.providers import client
 from gin_eval.providers.client import missing_variables, obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.faults import ProviderError
-from gin_eval.providers.names import name_warning
+from gin_eval.providers.names import name_warning, unknown_provider
 from gin_eval.providers.reply import Reply, Shape
 from gin_eval.providers.routes import route_of
 from gin_eval.runner.account import needs_a_price, unknown_price
@@ -85,8 +85,7 @@ def _warnings(endpoint: Endpoint, calling: bool) -> list[str]:
     """What would stop a live run, though not a replay. A call tells of most of them itself."""
     config = endpoint.config
     if route_of(config) is None:
-        unknown = f"LiteLLM knows no provider for {config.model!r}. Write it as provider/model."
-        return [] if calling else [unknown]
+        return [] if calling else [unknown_provider(config.model)]
     warnings = []
     if not calling:
         warnings += [f"{name} is not set." for name in missing_variables(config)]

@@ -7,6 +7,7 @@ import typer
 from pydantic import TypeAdapter, ValidationError
 
 from gin_eval.cassettes.store import DEFAULT_RUN
+from gin_eval.common.env_file import load_env_file
 from gin_eval.common.errors import EvalFileError, GinEvalError
 from gin_eval.common.naming import printable
 from gin_eval.common.settings import RunName
@@ -66,12 +67,12 @@ def say(text: str) -> None:
     typer.echo(printable(text))
 
 
-def check_run_name(run: str) -> str:
+def check_run_name(run: str, option: str = "--run") -> str:
     try:
         return TypeAdapter[str](RunName).validate_python(run)
     except ValidationError:
         advice = "use up to 64 letters, digits, dots, dashes and underscores"
-        raise typer.BadParameter(advice, param_hint="--run") from None
+        raise typer.BadParameter(advice, param_hint=option) from None
 
 
 def saved_run(reports: Path, run: str) -> SavedRun:
@@ -95,6 +96,7 @@ def load_evals(paths: list[Path] | None) -> Study:
         searched = paths or discovery.default_eval_folders(discovery.project_root(Path.cwd()))
         places = ", ".join(str(from_here(path)) for path in searched)
         raise GinEvalError(f"No eval file in {places}. Name a file or folder.")
+    load_env_file(discovery.project_root(Path.cwd(), paths or []))
     study = load_study({file: str(file) for file in files})
     if study.errors:
         raise EvalFileError("\n".join(study.errors.values()))

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, echo
 
 from gin_eval.cli.common import say
+from gin_eval.common.env_file import ENV_FILE
 from gin_eval.common.files import write_atomically
 from gin_eval.evalfile.discovery import PYTEST_CONFIGS, eval_files
 from gin_eval.evalfile.git import default_branch
@@ -39,6 +40,7 @@ def init(
         else:
             write_atomically(path, text.encode())
             say(f"Wrote {path}")
+    _ignore_env_file(folder / ".gitignore")
     if others:
         say(
             f"\n`pytest evals` reads all YAML in evals/, so also {others[0]}. If that belongs to "
@@ -50,6 +52,14 @@ def init(
 def schema() -> None:
     """Print the JSON Schema of eval files, with the games and players now installed."""
     echo(schema_text(), nl=False)
+
+
+def _ignore_env_file(path: Path) -> None:
+    earlier = path.read_bytes() if path.exists() else b""
+    if ENV_FILE.encode() not in earlier.splitlines():
+        gap = b"\n" if earlier and not earlier.endswith(b"\n") else b""
+        write_atomically(path, earlier + gap + f"{ENV_FILE}\n".encode())
+        say(f"Added {ENV_FILE}, where keys may go, to {path}")
 
 
 def _starter_files(folder: Path) -> dict[Path, str]:

@@ -1,5 +1,6 @@
-"""Writing files so that a reader, or a crash, never meets half of one."""
+"""Reading the files that people save, and writing ours so that nobody ever meets half of one."""
 
+import codecs
 import errno
 import filecmp
 import os
@@ -13,6 +14,20 @@ from typing import BinaryIO
 # What network drives and the shared folders of containers answer when asked to sync a folder.
 _CANNOT_SYNC = {errno.EINVAL, errno.ENOTSUP, errno.ENOSYS, errno.EBADF, errno.EACCES, errno.EPERM}
 _PAUSES_BEFORE_REPLACING = (0.01, 0.05, 0.25)
+
+
+def read_saved_text(path: Path) -> str:
+    """As UTF-8, or as UTF-16 after a byte-order mark, which is what PowerShell's `>` writes.
+
+    Every line ending becomes a line feed. Raises UnicodeDecodeError for any other encoding.
+    """
+    content = path.read_bytes()
+    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+    if "\0" in text:  # UTF-32, and UTF-16 without its mark, decode to text that is full of these.
+        place = text.index("\0")
+        raise UnicodeDecodeError("utf-8", content, place, place + 1, "a null character")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.library import listed_models
+from gin_eval.providers.library import listed_models, litellm
 from gin_eval.providers.routes import Route, route_of
 
 # With these the user picks the name, so no table can list it.
@@ -38,6 +38,18 @@ def name_warning(config: LlmConfig, today: date) -> str | None:
     if (last_day - today).days <= _DAYS_OF_NOTICE:
         return f"LiteLLM's table says that {config.model} will be retired on {last_day}."
     return None
+
+
+def has_a_provider(model: str) -> bool:
+    """Whether the name begins with one of LiteLLM's providers, and not with a model's maker."""
+    prefix, slash, _ = model.partition("/")
+    return bool(slash) and prefix in litellm().provider_list
+
+
+def unknown_provider(model: str) -> str:
+    nearest = get_close_matches(model, litellm().model_cost, n=1)
+    hint = f" The nearest name in its table is {nearest[0]}." if nearest else ""
+    return f"LiteLLM knows no provider for {model!r}. Write it as provider/model.{hint}"
 
 
 def _is_users_own(config: LlmConfig, route: Route) -> bool:

@@ -100,9 +100,11 @@ class Board:
     def only_bots(self) -> bool:
         return all(entry.type == "bot" for entry in self.entries)
 
-    def table(self, *, in_brief: bool) -> TextTable:
-        """In brief, the lowest rows that may be hidden make way."""
+    def table(self, *, in_brief: bool, order: Sequence[str] = ()) -> TextTable:
+        """In brief, the lowest rows that may be hidden make way. `order` overrides the ranking."""
         shown = self._rows_in_brief() if in_brief else range(len(self.entries))
+        places = {name: place for place, name in enumerate(order)}
+        shown = sorted(shown, key=lambda index: places.get(self.entries[index].name, len(order)))
         entries = [self.entries[index] for index in shown]
         table = [
             TextColumn(self.title, [entry.label for entry in entries]),

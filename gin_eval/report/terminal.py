@@ -25,10 +25,17 @@ SENTENCES_SHOWN = 15
 
 
 def leaderboard_text(
-    results: Results, *, width: int, colour: bool, verbosity: int = 1, shown: Collection[str] = ()
+    results: Results,
+    *,
+    width: int,
+    colour: bool,
+    verbosity: int = 1,
+    shown: Collection[str] = (),
+    order: Sequence[str] = (),
 ) -> str:
     """All but the gates' verdicts. `verbosity` is pytest's; `shown` are warnings already printed.
 
+    Brief tables list the players in `order`, if it is given.
     No line is wider than `width`, except a command, which stays whole so it can be copied.
     """
     text = io.StringIO()
@@ -55,7 +62,7 @@ def leaderboard_text(
         elif not board.in_brief:
             continue
         elif verbosity == 0:
-            _in_brief(console, board)
+            _in_brief(console, board, order)
         elif not results.gates:
             _say(console, f"{board.title}: {board.headline}")
     for sweep in results.sweeps:
@@ -81,9 +88,9 @@ def _say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
     console.print(Padding.indent(Text(wording.printable(text), style), indent))
 
 
-def _in_brief(console: Console, board: Board) -> None:
+def _in_brief(console: Console, board: Board, order: Sequence[str]) -> None:
     """The title heads the column of names, unless it would push a figure off the line."""
-    names, *figures = board.table(in_brief=True)
+    names, *figures = board.table(in_brief=True, order=order)
     names = TextColumn(wording.visible(names.heading), [f"  {name}" for name in names.cells])
     if _width(names) + sum(_width(column) + 1 for column in figures) > console.width:
         _say(console, names.heading, "bold")

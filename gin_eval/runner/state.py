@@ -148,5 +148,7 @@ def _require_variables(endpoints: list[Endpoint]) -> None:
             lines.append(f"  {endpoint.player} needs {', '.join(missing)}")
     if lines:
         problem = "Replies are still to be bought, and environment variables are unset:"
-        advice = "Set them, or leave those players' cases out with -k. No call was made."
+        advice = (
+            "Set them, write them in .env, or leave those players out with -k. No call was made."
+        )
         raise GinEvalError("\n".join([problem, *lines, advice]))

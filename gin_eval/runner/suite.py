@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Literal
 
 from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
+from gin_eval.common.env_file import load_env_file
 from gin_eval.common.errors import BudgetSpentError, GinEvalError, RunStoppedError
 from gin_eval.evalfile.discovery import relative_path
 from gin_eval.evalfile.gate import GateOptions
@@ -76,6 +77,7 @@ class Suite:
     def __init__(self, options: RunOptions) -> None:
         self.options = options
         self.store = CassetteStore(Path(options.cassettes), options.run)
+        load_env_file(Path(options.root))
         labels = {Path(path): label for path, label in options.files.items()}
         gates = GateOptions(options.baseline_ref, options.baseline_run, options.no_gate)
         self.study = within_recordings(

@@ -15,12 +15,16 @@ def pytest_configure(config: pytest.Config) -> None:
     options = run_options(config)
     if options is None:
         return
+    from gin_eval.common.errors import GinEvalError
     from gin_eval.runner.suite import Suite
     from pytest_gin_eval.processes import tune_workers
     from pytest_gin_eval.worker import Worker
     from pytest_gin_eval.xdist import Workers, join_controller
 
-    suite = Suite(options)
+    try:
+        suite = Suite(options)
+    except GinEvalError as error:
+        raise pytest.UsageError(str(error)) from None
     tune_workers(config)
     worker = Worker(suite)
     config.pluginmanager.register(worker, "gin-eval-worker")

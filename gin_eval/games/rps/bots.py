@@ -198,6 +198,7 @@ BOTS: dict[str, type[Bot]] = {
     "random": RandomBot,
     **PATTERNS,
     "switcher": SwitcherBot,
+    "simple": FrequencyBot,  # So that one list of players serves for every built-in game.
     "frequency": FrequencyBot,
     "markov": MarkovBot,
     "expert": ExpertBot,
