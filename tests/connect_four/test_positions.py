@@ -65,3 +65,9 @@ def test_seeds_and_blocks_differ_and_a_new_bot_changes_nothing(monkeypatch):
 )
 def test_skills_follow_from_the_board_and_the_values_given(columns, values, passing):
     assert skills.tested(view_of(columns).board, dict(enumerate(values))) == passing
+
+
+def test_the_quick_gate_cuts_no_loss_short():
+    mean_weight = sum(position.weight for position in first_block()) / 50
+    worst = max(position.forfeit_loss * position.weight for position in first_block())
+    assert worst / mean_weight <= GAME.loss_cap < 1.01 * worst / mean_weight

@@ -54,6 +54,13 @@ class ConnectFour(OpenSpielGame[BoardView]):
     phases = ("drop",)
     reference_bot = "simple"
     strong_bot = "expert"
+    margin_points = 0.10
+    # These two are measured by benchmarks/game_validity.py.
+    margin_in_games = 0.11
+    pair_variance = 0.12
+    # A win thrown away loses 2 points, weighted by 50/47 because twins have no weight.
+    loss_cap = 2.13
+    positions_a_game = 6
     twin_change = "the board mirrored"
 
     def start(self, seed: int) -> BoardState:

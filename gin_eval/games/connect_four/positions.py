@@ -26,7 +26,7 @@ _CAST = (
     Member(LookaheadBot(depth=2), 0.1),
 )
 
-_FEWEST_DISCS = 18
+FEWEST_DISCS = 18
 """On an emptier board, most searches would use up their nodes for nothing."""
 _MOST_NODES = 3000
 _SHARE_TRIED = 0.4
@@ -55,7 +55,7 @@ def _solved(game: Game[BoardView], seed: int, index: int, rng: Rng) -> Iterator[
         source = f"{seed}-{index}-{number}"
         # In random order, so that the block's last game does not give only its early decisions.
         for view in rng.shuffled(sampling._decisions(game, _CAST, source)):
-            if len(view.moves) < _FEWEST_DISCS or rng.random() >= _SHARE_TRIED:
+            if len(view.moves) < FEWEST_DISCS or rng.random() >= _SHARE_TRIED:
                 continue
             values = solver.move_values(view.board, _MOST_NODES)
             if values is not None and min(values.values()) < max(values.values()):
