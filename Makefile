@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: eval test install-check benchmarks chromium
 
 eval: .venv/.installed
-	$(BIN)/pytest evals -n 8 --gin-offline --gin-grade-models
+	$(BIN)/pytest evals -n 8 --gin-offline
 
 test: .venv/.installed-dev chromium $(BIN)/actionlint
 	$(BIN)/ruff check .
@@ -43,7 +43,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --editable '.[games]'
 	@touch $@
 
 .venv/.installed-dev: pyproject.toml | $(BIN)/pip

@@ -227,7 +227,8 @@ def test_the_manual_names_every_option_and_command():
 
 
 def test_the_example_analysis_reads_the_shipped_recordings(project, monkeypatch, capsys):
-    project.pytest(ROOT / "evals/smollm2.yaml", "--gin-offline", f"--gin-reports={project.root}")
+    games = ROOT / "examples/smollm2/evals/gin_rummy.yaml"
+    project.pytest(games, "--gin-offline", f"--gin-reports={project.root}")
     monkeypatch.setattr("sys.argv", ["analysis.py", str(project.root)])
     runpy.run_path(str(ROOT / "examples/analysis.py"))
     printed = capsys.readouterr().out

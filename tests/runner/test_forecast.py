@@ -154,7 +154,10 @@ def test_check_doubts_a_hosted_name_that_is_unlisted_or_retired(project, fake):
 
 
 def test_the_shipped_recordings_raise_no_warning(project):
-    named = [ROOT / "evals/smollm2.yaml", ROOT / "evals/rps_smollm2.yaml"]
-    project.pytest(*named, "--gin-offline", f"--gin-reports={project.root / 'reports'}")
+    project.pytest(
+        ROOT / "examples/smollm2/evals",
+        "--gin-offline",
+        f"--gin-reports={project.root / 'reports'}",
+    )
     assert project.results()["run"]["games_replayed"]
     assert project.results()["run"]["warnings"] == []
