@@ -120,7 +120,7 @@ class Reader:
 
     def shorten(self, path, seeds=(1, 2)):
         fields = yaml.safe_load(path.read_text())
-        rules = SHORT_RULES[fields.get("game", "gin_rummy")]
+        rules = SHORT_RULES.get(fields.get("game", "gin_rummy"), {})
         if "gate" in fields or path.name in GATED_LATER:
             rules = GATE_RULES
         fields |= {"seeds": list(seeds), "rules": rules}

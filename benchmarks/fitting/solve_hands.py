@@ -193,12 +193,13 @@ def solution(game, rounds):
         own = cast_reach(game, side, shares[place] / PARTS)
         for index, decision in enumerate(side.decisions):
             span = slice(side.starts[index], side.starts[index] + side.counts[index])
-            if side.counts[index] > 1:
-                entries[decision.view.key] = [
-                    shares[place][span].tolist(),
-                    np.rint(values[span] * PARTS).astype(int).tolist(),
-                    round(1e6 * met[index] * own[decision.parent] / 2),  # Half of hands are its.
-                ]
+            # The player has this place in half of its hands, and is not asked for a forced move.
+            frequency = round(1e6 * met[index] * own[decision.parent] / 2)
+            entries[decision.view.key] = [
+                shares[place][span].tolist(),
+                np.rint(values[span] * PARTS).astype(int).tolist(),
+                frequency if side.counts[index] > 1 else 0,
+            ]
     return dict(sorted(entries.items()))
 
 

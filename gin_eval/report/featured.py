@@ -61,8 +61,9 @@ def pairs_won_twice(
         seat = _winning_seat(record)
         if seat is None or _winning_seat(paired) != 1 - seat:
             continue
-        scores = f"{record.scores[seat]}-{record.scores[1 - seat]}"
-        scores += f" and {paired.scores[1 - seat]}-{paired.scores[seat]}"
+        between = " to " if min(*record.scores, *paired.scores) < 0 else "-"
+        scores = f"{record.scores[seat]}{between}{record.scores[1 - seat]}"
+        scores += f" and {paired.scores[1 - seat]}{between}{paired.scores[seat]}"
         reason = f"{{{seat}}} beat {{{1 - seat}}} from both seats of one seed, {scores}."
         spotlight = Spotlight("Won from both seats", _deficit(record, seat, ratings), reason)
         yield Nominee(record, spotlight, _margin(record) + _margin(paired), paired)

@@ -61,6 +61,11 @@ class LeducPoker(HandsGame):
     bots = BOTS
     prompts = files(package) / "prompts"
     phases = ("first_round", "second_round")
+    # These four are measured by benchmarks/game_validity.py.
+    margin_points = 0.06
+    margin_in_games = 0.10
+    loss_cap = 1.6
+    pair_variance = 0.054
 
     def move_name(self, number: int, this_round: Sequence[Turn]) -> str:
         if any(turn.move == "bet" for turn in this_round):

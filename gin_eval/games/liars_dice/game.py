@@ -58,6 +58,11 @@ class LiarsDice(HandsGame):
     bots = BOTS
     prompts = files(package) / "prompts"
     phases = ("opening", "reply")
+    # These four are measured by benchmarks/game_validity.py.
+    margin_points = 0.035
+    margin_in_games = 0.10
+    loss_cap = 1.7
+    pair_variance = 0.082
 
     def move_name(self, number: int, this_round: Sequence[Turn]) -> str:
         return MOVES[number]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from importlib.resources import files
 from typing import Any, ClassVar
 
 from gin_eval.games import sampling
@@ -66,6 +67,7 @@ class HandsGame(OpenSpielGame[HandView]):
     """What a hand is played for, in the singular."""
 
     rules_type = MatchRules
+    table_view = files("gin_eval.games.openspiel.hands") / "table"
     uses_history_level = True
     grade_version = 1
     reference_bot = "simple"
@@ -270,7 +272,10 @@ class HandsGame(OpenSpielGame[HandView]):
     def metrics(self) -> Sequence[Metric]:
         label = f"{self.unit.capitalize()}s a hand"
         meaning = f"The {self.unit}s won, less those lost, over all hands. 0 is breaking even."
-        return [Metric("net_a_hand", label, "Hands", meaning, "mean", by_opponent=True)]
+        net = Metric(
+            "net_a_hand", label, "Hands", meaning, "mean", headline=True, chance=0, by_opponent=True
+        )
+        return [net]
 
     def measure(self, steps: Sequence[Step], outcome: Outcome, seat: int) -> Mapping[str, Tally]:
         return {"net_a_hand": Tally(outcome.scores[seat], len(outcome.details["hands"]))}

@@ -22,7 +22,7 @@ class Solved(NamedTuple):
     values: list[int]
     """The hand's expected payoff against the equilibrium, with the best play from then on."""
     frequency: int
-    """How often it comes up in a million hands of the source games."""
+    """How often it is asked in a million hands of the source games. 0 for a forced move."""
 
     @property
     def losses(self) -> list[float]:
@@ -32,6 +32,6 @@ class Solved(NamedTuple):
 
 @cache
 def solution_in(package: str) -> dict[str, Solved]:
-    """By the `key` of a view. Forced moves are left out."""
+    """By the `key` of a view."""
     stored = json.loads(gzip.decompress((files(package) / FILE_NAME).read_bytes()))
     return {key: Solved(*entry) for key, entry in stored.items()}

@@ -84,9 +84,10 @@ function showReplay(main, entry, loaded, address, signal) {
 
 function resultOf(entry) {
   const { scores, winner, forfeited } = entry;
-  if (winner === null) return [`Drawn, ${scores.join("–")}. `, reasonForDraw(entry)];
+  const between = Math.min(...scores) < 0 ? " to " : "–";
+  if (winner === null) return [`Drawn, ${scores.join(between)}. `, reasonForDraw(entry)];
   const how = forfeited.some(Boolean) ? " by forfeit" : "";
-  return [el("bdi", namesOf(entry)[winner]), ` won${how}, ${scores[winner]}–${scores[1 - winner]}.`];
+  return [el("bdi", namesOf(entry)[winner]), ` won${how}, ${scores[winner]}${between}${scores[1 - winner]}.`];
 }
 
 function seatPicker(names, choose) {
