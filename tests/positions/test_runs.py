@@ -214,7 +214,7 @@ def test_another_packages_game_has_positions_if_it_values_its_actions(project):
     positions_file(project, RANDOM, RANDOM | {"name": "Twin"}, game="valued", count=500, gate=gate)
     project.spawn("evals", env=env)
     assert rows(project)["Random"]["loss"] > 0
-    assert "worth" not in project.results()["gates"][0]["summary"]
+    assert project.results()["gates"][0]["verdict"] == "pass"
 
 
 ENTRY_POINTS = "[gin_eval.games]\nplain = valued:Negotiation\nvalued = valued:Valued\n"
