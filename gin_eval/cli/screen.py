@@ -133,7 +133,10 @@ def read_typed(game: Game[Any], view: View, typed: str) -> Reading:
     text = unicodedata.normalize("NFKC", typed).strip()
     actions = view.legal_actions
     number = re.fullmatch(r"([0-9]{1,9})[.)]?", text)
-    if number:
+    # Where a game's own moves are numbers, 5 means that move and not the fifth in the list.
+    if number and game.read_typed(number[1], view) is not None:
+        text = number[1]
+    elif number:
         if 1 <= int(number[1]) <= len(actions):
             return Reading(actions[int(number[1]) - 1])
         return _slip(f"The moves are numbered 1 to {len(actions)}.")

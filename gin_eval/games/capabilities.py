@@ -119,6 +119,8 @@ class Positions(Protocol[V_contra]):
     """Who plays the games that positions come from, if not just the `reference_bot`."""
     positions_a_game: ClassVar[int] = 10
     """About how many tell as much as a game. It only sets where a gate's interval is narrowest."""
+    caches_positions: ClassVar[bool] = False
+    """True if blocks are slow to make, so that they are kept. It needs `read_position_view`."""
     twin_change: ClassVar[str | None] = None
     """How a twin differs from its original, as in "the suits exchanged". None without twins."""
 
@@ -137,6 +139,10 @@ class Positions(Protocol[V_contra]):
     def position_view(self, view: V_contra) -> dict[str, Any]:
         """The view as an answer keeps it. Add what a move log leaves to the game's record."""
         return view.to_json()
+
+    def read_position_view(self, written: Mapping[str, Any]) -> Any:
+        """The view that `position_view` wrote."""
+        raise NotImplementedError
 
     def forfeit_value(self, view: V_contra) -> float | None:
         """The points to expect from giving up, on the scale of `action_values`.

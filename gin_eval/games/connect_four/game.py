@@ -12,7 +12,14 @@ from gin_eval.games.connect_four import positions
 from gin_eval.games.connect_four.board import WIDTH
 from gin_eval.games.connect_four.bots import BOTS
 from gin_eval.games.connect_four.skills import SKILLS
-from gin_eval.games.connect_four.view import ACTIONS, MARKS, BoardView, column_of, rows_after
+from gin_eval.games.connect_four.view import (
+    ACTIONS,
+    MARKS,
+    BoardView,
+    column_of,
+    rows_after,
+    view_after,
+)
 from gin_eval.games.openspiel import OpenSpielGame, OpenSpielState, SpielState
 from gin_eval.games.protocol import (
     Action,
@@ -61,6 +68,7 @@ class ConnectFour(OpenSpielGame[BoardView]):
     # A win thrown away loses 2 points, weighted by 50/47 because twins have no weight.
     loss_cap = 2.13
     positions_a_game = 6
+    caches_positions = True
     twin_change = "the board mirrored"
 
     def start(self, seed: int) -> BoardState:
@@ -138,6 +146,9 @@ class ConnectFour(OpenSpielGame[BoardView]):
 
     def position_view(self, view: BoardView) -> dict[str, Any]:
         return view.to_json() | {"columns": [column + 1 for column in view.moves]}
+
+    def read_position_view(self, written: Mapping[str, Any]) -> BoardView:
+        return view_after([number - 1 for number in written["columns"]])
 
     def skills(self) -> Sequence[Skill]:
         return SKILLS

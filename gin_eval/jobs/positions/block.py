@@ -20,7 +20,7 @@ from gin_eval.games.protocol import Forfeit
 from gin_eval.jobs.game.play import all_of
 from gin_eval.jobs.game.record import attempts_of
 from gin_eval.jobs.job import PlayerJob, Replayer, Unit
-from gin_eval.jobs.positions import sets
+from gin_eval.jobs.positions import cache, sets
 from gin_eval.jobs.positions.grading import grade
 from gin_eval.jobs.table import Table, Workload
 from gin_eval.jobs.templates import keep_templates
@@ -110,6 +110,19 @@ class Block(PlayerJob[list[Answer]]):
     def positions(self) -> list[Position]:
         """Those of the whole block, whatever the count."""
         return positions_of(self.table, self.seed, self.index)
+
+    def _cached_positions(self, store: CassetteStore) -> list[Position]:
+        game = self.table.game
+        if not game.caches_positions:
+            return self.positions()
+        key = digest([self.table.key, game.version, sets.SET_VERSION, self.seed, self.index])
+        path = store.root / ".positions" / f"{key}.json"
+        positions = cache.read_block(path, game)
+        if positions is None:
+            positions = self.positions()
+            if self.is_recorded:  # Bots leave nothing among the cassettes.
+                cache.write_block(path, game, positions)
+        return positions
 
     def warning(self) -> str | None:
         if self.index or any(max(position.losses) > 0 for position in self.positions()):
@@ -203,7 +216,7 @@ class Block(PlayerJob[list[Answer]]):
 
     async def run(self, ask: Ask, store: CassetteStore) -> list[Answer]:
         # In a thread, since other jobs' calls may be being timed on this loop.
-        positions = await asyncio.to_thread(self.positions)
+        positions = await asyncio.to_thread(self._cached_positions, store)
         slots = asyncio.Semaphore(CALLS_AT_ONCE)
 
         async def decide(place: int) -> Decision:

@@ -19,7 +19,9 @@ _NOISES = (0.03, 0.13, 0.27)
 
 
 def has_positions(game: Game[Any]) -> bool:
-    return game.grade_version is not None or game.position_block(0, 0, BLOCK_SIZE) is not None
+    if game.grade_version is not None or game.caches_positions:
+        return True
+    return game.position_block(0, 0, BLOCK_SIZE) is not None
 
 
 def block(game: Game[Any], seed: int, index: int) -> list[Position]:
