@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from gin_eval.results.records import GameRecord as GameRecord
     from gin_eval.results.saved_run import SavedRun as SavedRun
     from gin_eval.runner.evaluate import evaluate as evaluate
+    from gin_eval.training import Task as Task
+    from gin_eval.training import tasks as tasks
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.
     _NAMES_BY_MODULE = {
@@ -65,6 +67,7 @@ else:
         "results.records": ("GameRecord",),
         "results.saved_run": ("SavedRun",),
         "runner.evaluate": ("evaluate",),
+        "training": ("Task", "tasks"),
     }
     __all__ = sorted(chain(*_NAMES_BY_MODULE.values()))
 

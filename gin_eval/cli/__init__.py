@@ -25,7 +25,7 @@ _COMMANDS = {
     "report": ("cli.report:report", "Rebuild the report, without playing."),
     "play": ("cli.play:play", "Play one game in the terminal."),
     "cassettes": ("cli.cassettes:app", "Look at, check and tidy recordings."),
-    "export": ("cli.export:app", "Export the games of a report."),
+    "export": ("cli.export:app", "Export the games of a report, or tasks for training."),
 }
 
 

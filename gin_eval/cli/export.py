@@ -1,5 +1,6 @@
-"""`gin-eval export`: CSV tables, and chat examples for fine-tuning."""
+"""`gin-eval export`: CSV tables, and chat examples and tasks for fine-tuning."""
 
+import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,13 +12,16 @@ from typer import BadParameter, Option
 from gin_eval.cassettes.store import DEFAULT_RUN
 from gin_eval.cli.common import Reports, Run, saved_run, say
 from gin_eval.common.errors import GinEvalError
+from gin_eval.common.files import writing_atomically
 from gin_eval.common.phrases import counted
+from gin_eval.evalfile.schema import DEFAULT_GAME
 from gin_eval.report.export.chat import Selection, write_chats
 from gin_eval.report.export.tables import write_tables
 from gin_eval.results.records import GameRecord
 from gin_eval.results.saved_run import GAMES_FILE, POSITIONS_FILE, SavedRun
+from gin_eval.training import tasks
 
-app = typer.Typer(no_args_is_help=True, help="Export the games of a report.")
+app = typer.Typer(no_args_is_help=True, help="Export the games of a report, or tasks for training.")
 
 Out = Annotated[
     Path | None,
@@ -64,6 +68,31 @@ def export_chat(
         say("Warning: the fake provider made some of these moves.")
     highest = max(seed for seeds in written.seeds.values() for seed in seeds)
     say(f"Judge the tuned model on seeds from {highest + 1} up, which neither file holds.")
+
+
+@app.command("tasks")
+def export_tasks(
+    game: Annotated[str, Option(help="Any game that has positions.")] = DEFAULT_GAME,
+    count: Annotated[int, Option(min=1, help="How many. A larger count extends a smaller.")] = 1000,
+    seed: Annotated[int, Option(min=0, help="Another seed gives other tasks.")] = 1,
+    out: Annotated[Path, Option("--out", "-o", dir_okay=False, help="A file.")] = Path(
+        "tasks.jsonl"
+    ),
+) -> None:
+    """Positions for supervised training, one a line, with the best action as the answer."""
+    wanted = tasks(game, count, seed)
+    with writing_atomically(out) as file:
+        for task in wanted:
+            answer = {"role": "assistant", "content": json.dumps(task.best_action)}
+            line = {
+                "id": task.id,
+                "messages": [*task.messages, answer],
+                "legal_actions": task.legal_actions,
+                "losses": task.losses,
+                "weight": task.weight,
+            }
+            file.write(f"{json.dumps(line)}\n".encode())
+    say(f"{out}: {counted(count, 'task')}")
 
 
 def _games(saved: SavedRun) -> list[GameRecord]:

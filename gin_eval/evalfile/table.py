@@ -25,14 +25,19 @@ def with_its_game(values: dict[str, Any], source: Source) -> dict[str, Any]:
 
 
 def read_table(schema: FileSchema, source: Source) -> Table:
+    try:
+        return table_of(schema, source.path.parent)
+    except ValidationError as error:
+        raise source.error(*problems(error, "rules")) from None
+
+
+def table_of(schema: FileSchema, folder: Path) -> Table:
+    """Raises ValidationError for its rules, and SettingError for any other key."""
     game = game_type(schema.game)
     if schema.history_level != DEFAULT_HISTORY_LEVEL and not game.uses_history_level:
         raise SettingError(f"{game.title} has no history levels", "history_level")
-    try:
-        rules = game.rules_type.model_validate(schema.rules)
-    except ValidationError as error:
-        raise source.error(*problems(error, "rules")) from None
-    prompts = _prompts(schema.prompts, game, source.path.parent)
+    rules = game.rules_type.model_validate(schema.rules)
+    prompts = _prompts(schema.prompts, game, folder)
     conditions = Conditions(
         rules=rules.changed(), history_level=schema.history_level, prompts=prompts.label
     )

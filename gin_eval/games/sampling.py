@@ -12,6 +12,9 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.randomness import Rng
 from gin_eval.games.protocol import Action, Bot, Game, Position
 
+FIRST_TRAINING_SEED = 2**53
+"""An eval file can name only seeds below this, for its games and for its sets of positions."""
+
 _POOL = 24
 """Decisions played for each position of a block, so that a game gives only a few."""
 _CANDIDATES = 2.4
@@ -143,9 +146,16 @@ def draw(sizes: Sequence[int], count: int, rng: Rng) -> list[tuple[int, float]]:
 
 
 def _decisions(game: Game[Any], cast: Sequence[Member], source: str) -> list[Any]:
-    """The views of both seats in one game, apart from forced moves."""
+    """The views of both seats in one game, apart from forced moves.
+
+    `source` names the game, and starts with the seed of its set and a dash.
+    """
     rng = Rng("positions", "game", source)
-    state = game.start(int(rng.random() * 2**31))
+    if int(source.partition("-")[0]) >= FIRST_TRAINING_SEED:
+        # A range of its own, since among millions of games some would share a deal by chance.
+        state = game.start(FIRST_TRAINING_SEED + int(rng.random() * 2**53))
+    else:
+        state = game.start(int(rng.random() * 2**31))
     members = [rng.choice(cast), rng.choice(cast)]
     policies = [members[seat].bot.start(Rng("positions", "bot", source, seat)) for seat in (0, 1)]
     views = []
