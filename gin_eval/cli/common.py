@@ -91,9 +91,11 @@ def project_evals(named: list[Path] | None = None) -> list[Path]:
 
 def load_evals(paths: list[Path] | None) -> Study:
     """Raises GinEvalError unless there are eval files and all are good."""
+    searched = paths or discovery.default_eval_folders(discovery.project_root(Path.cwd()))
+    for warning in discovery.misnamed_files(searched):
+        typer.echo(warning, err=True)
     files = discovery.eval_files(paths) if paths else project_evals()
     if not files:
-        searched = paths or discovery.default_eval_folders(discovery.project_root(Path.cwd()))
         places = ", ".join(str(from_here(path)) for path in searched)
         raise GinEvalError(f"No eval file in {places}. Name a file or folder.")
     load_env_file(discovery.project_root(Path.cwd(), paths or []))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatch
 from pathlib import Path
 
+from gin_eval.common.naming import printable
 from gin_eval.common.project import EVALS as EVALS
 from gin_eval.common.project import PYTEST_CONFIGS as PYTEST_CONFIGS
 from gin_eval.common.project import absolute as absolute
@@ -33,13 +34,33 @@ def eval_files(
             found.setdefault(absolute(path), path)
         elif path.is_dir():
             for file in _walk(path, is_ignored or _norecursedirs(project_root(path))):
-                found.setdefault(absolute(file), file)
+                if is_eval_file(file):
+                    found.setdefault(absolute(file), file)
     return list(found.values())
 
 
+def misnamed_files(paths: Iterable[Path]) -> list[str]:
+    """A warning for each file below these folders that only a last `.txt` keeps from being run."""
+    warnings = []
+    for folder in filter(Path.is_dir, paths):
+        for file in _walk(folder, _norecursedirs(project_root(folder))):
+            if file.suffix.lower() == ".txt" and _is_eval_name(Path(file.stem)):
+                warning = (
+                    f"Warning: {relative_path(absolute(file), Path.cwd())} is left out, since its "
+                    f"name ends in .txt, which Windows may hide. Rename it to {file.stem}, or "
+                    "start its name with _ if it is no eval file."
+                )
+                warnings.append(printable(warning))
+    return list(dict.fromkeys(warnings))
+
+
 def is_eval_file(path: Path) -> bool:
+    return _is_eval_name(path) and path.is_file()
+
+
+def _is_eval_name(path: Path) -> bool:
     # A leading dot marks what editors and macOS leave beside a file.
-    return path.suffix.lower() in (".yaml", ".yml") and path.name[0] not in "_." and path.is_file()
+    return path.suffix.lower() in (".yaml", ".yml") and path.name[0] not in "_."
 
 
 def default_eval_folders(root: Path) -> list[Path]:
@@ -64,7 +85,7 @@ def _walk(folder: Path, is_ignored: Callable[[Path], bool]) -> list[Path]:
             continue
         if path.is_dir():
             found += _walk(path, is_ignored)
-        elif is_eval_file(path):
+        else:
             found.append(path)
     return found
 

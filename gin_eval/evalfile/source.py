@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from gin_eval.common.errors import EvalFileError
+from gin_eval.common.files import read_saved_text
 from gin_eval.common.secrets import scrub
 from gin_eval.common.settings import SettingError
 
@@ -81,17 +82,20 @@ class Source:
         try:
             if self.path.stat().st_size > MAX_BYTES:
                 raise EvalFileError(f"{self.label}: larger than the limit of {MAX_BYTES:,} bytes")
-            node: yaml.Node | None = yaml.compose(self.path.read_bytes(), yaml.SafeLoader)
+            text = read_saved_text(self.path)
+            node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
             return node
         except OSError as error:
             problem = f": {error.strerror}"
         except RecursionError:
             problem = f": nested more than {MAX_DEPTH} levels deep"
+        except UnicodeDecodeError as error:
+            problem = f": {error.reason} at position {error.start}. Save the file as UTF-8."
         except yaml.reader.ReaderError as error:
             problem = f": {error.reason} at position {error.position}. Save the file as UTF-8."
         except yaml.MarkedYAMLError as error:
             problem = _syntax_problem(error)
-            if "\N{NO-BREAK SPACE}".encode() in self.path.read_bytes():
+            if "\N{NO-BREAK SPACE}" in text:
                 problem += (
                     ". The file has no-break spaces, as text from a web page may: retype them."
                 )

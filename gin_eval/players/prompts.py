@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from pydantic import PrivateAttr, field_validator
 
+from gin_eval.common.files import read_saved_text
 from gin_eval.common.naming import digest
 from gin_eval.common.settings import SettingError, Settings
 from gin_eval.games.protocol import Game
@@ -116,7 +117,7 @@ def _read_template(path: Path, part: str) -> str:
         if path.stat().st_size > MAX_TEMPLATE_BYTES:
             problem = f"it is larger than the limit of {MAX_TEMPLATE_BYTES:,} bytes"
         else:
-            text = path.read_text(encoding="utf-8-sig")
+            text = read_saved_text(path)
             if text.strip():
                 return text
             problem = "it is empty"

@@ -130,6 +130,8 @@ def _eval_files(named: list[Path]) -> list[Path]:
     for path in named:
         if not path.exists():
             raise GinEvalError(f"There is no {path}. Name an eval file, or a folder of them.")
+    for warning in discovery.misnamed_files(named):
+        _say(warning)
     files = discovery.eval_files(named)
     if not files:
         raise GinEvalError(f"No eval file in {', '.join(map(str, named)) or 'an empty list'}.")

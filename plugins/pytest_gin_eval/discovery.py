@@ -46,6 +46,8 @@ def eval_files(config: pytest.Config, named: list[Path]) -> list[Path]:
     def is_ignored(path: Path) -> bool:
         return bool(config.hook.pytest_ignore_collect(collection_path=path, config=config))
 
+    for warning in discovery.misnamed_files(named):
+        print(warning, file=sys.stderr)
     return discovery.eval_files(named, is_ignored)
 
 
