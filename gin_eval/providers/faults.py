@@ -23,7 +23,7 @@ _TEMPORARY = (
 )
 
 _ADVICE: dict[Kind, str] = {
-    "rate_limit": "Run again later, keep fewer games in flight, or ask for a higher limit.",
+    "rate_limit": "Run again later, give the player `limits`, or ask for a higher allowance.",
     "server": "Check the provider's status page or the server's log, and run again later.",
     "connection": "Check the network and `api_base`, and that the server is running.",
     "blocked_prompt": (

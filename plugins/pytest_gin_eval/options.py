@@ -42,7 +42,10 @@ def add_options(parser: pytest.Parser) -> None:
         "--gin-concurrency",
         metavar="N",
         type=_positive,
-        help="Games in flight in the whole run, whatever -n is. Default: 8.",
+        help=(
+            "Games, or blocks of positions, in flight in the whole run, whatever -n is. A block "
+            "makes up to 25 calls at once. Default: 8, which is up to 200 calls on positions."
+        ),
     )
     add(
         "--gin-estimate",
