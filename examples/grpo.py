@@ -1,7 +1,7 @@
 """Trains a model with TRL's GRPO, on gin-eval's rewards.
 
-    pip install trl
-    python examples/grpo.py --game rps --steps 100
+pip install trl
+python examples/grpo.py --game rps --steps 100
 """
 
 from argparse import ArgumentParser

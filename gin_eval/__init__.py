@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from gin_eval.games.protocol import Step as Step
     from gin_eval.games.protocol import UnreadableActionError as UnreadableActionError
     from gin_eval.players.agent.chance import AgentReply as AgentReply
+    from gin_eval.players.agent.chance import RetryableError as RetryableError
     from gin_eval.players.agent.chance import Turn as Turn
     from gin_eval.players.protocol import Decision as Decision
     from gin_eval.players.protocol import PlayerSpec as PlayerSpec
@@ -61,7 +62,7 @@ else:
             "Step",
             "UnreadableActionError",
         ),
-        "players.agent.chance": ("AgentReply", "Turn"),
+        "players.agent.chance": ("AgentReply", "RetryableError", "Turn"),
         "players.protocol": ("Decision", "PlayerSpec", "Seat"),
         "results.models": ("Results",),
         "results.records": ("GameRecord",),

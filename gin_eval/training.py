@@ -71,8 +71,9 @@ class Task:
         position = self._position
         action = read_reply(_game(self._setup), position.view, text, finish_reason).action
         if action is not None:
+            choice: int = position.view.legal_actions.index(action)
             # A subtraction, since negating a loss of 0 would give -0.0.
-            return 0.0 - position.losses[position.view.legal_actions.index(action)]
+            return 0.0 - position.losses[choice]
         worst = max(position.losses)
         if position.forfeit_loss > worst:
             return -position.forfeit_loss

@@ -103,6 +103,11 @@ class Call(BaseModel, frozen=True):
     def is_inner(self) -> bool:
         return self.details is not None and "model" in self.details
 
+    @property
+    def is_receipt(self) -> bool:
+        """It only records a cost that an agent reported."""
+        return self.details == {"model": None}
+
     def expected_checksum(self) -> str:
         """Covers every field, so that no edit passes for what the provider said or charged.
 

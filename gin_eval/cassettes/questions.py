@@ -65,6 +65,16 @@ class Question:
         return call.model_copy(update={"checksum": call.expected_checksum()})
 
 
+class AgentFaultError(Exception):
+    """An agent gave no answer through a passing fault, and is to be asked again."""
+
+    def __init__(self, message: str, retry_after: float, cost_is_known: bool) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.cost_is_known = cost_is_known
+        """The try cost what the agent reported, and no more."""
+
+
 Answerer = Callable[[Question], Awaitable[Call]]
 
 

@@ -246,6 +246,7 @@ def _expand(schema: FileSchema, source: Source, names: Names) -> EvalFile:
     models = {endpoint.player for endpoint in file.endpoints()}
     for seat in file.players:  # Freezing a player must not make the file wrong.
         models |= {endpoint.player for endpoint in seat.spec.endpoints()}
+        models |= {agent.player for agent in seat.spec.agents() if not agent.has_models}
     for name in schema.estimate.players if schema.estimate else ():
         if name not in models:
             raise SettingError(unknown("model", name, models), "estimate", "players", name)

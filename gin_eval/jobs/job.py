@@ -18,7 +18,7 @@ from gin_eval.common.naming import digest
 from gin_eval.games.protocol import IllegalActionError
 from gin_eval.jobs.table import Table, Workload
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AgentEndpoint, AnyEndpoint, Endpoint
 from gin_eval.results.work import Work
 
 Result = TypeVar("Result", covariant=True)
@@ -53,8 +53,13 @@ class Job(ABC, Generic[Result]):
     def endpoints(self) -> Sequence[Endpoint]:
         """The models that it asks."""
 
+    @property
+    def agents(self) -> Sequence[AgentEndpoint]:
+        """The agents' functions that it calls."""
+        return ()
+
     @abstractmethod
-    def workload(self, endpoint: Endpoint) -> Workload: ...
+    def workload(self, endpoint: AnyEndpoint) -> Workload: ...
 
     @abstractmethod
     async def run(self, ask: Ask, store: CassetteStore) -> Result:
@@ -135,6 +140,13 @@ class PlayerJob(Job[Result]):
         for player in self.players:
             endpoints += player.endpoints()
         return endpoints
+
+    @cached_property
+    def agents(self) -> list[AgentEndpoint]:
+        agents: list[AgentEndpoint] = []
+        for player in self.players:
+            agents += player.agents()
+        return agents
 
     @cached_property
     def is_recorded(self) -> bool:

@@ -25,7 +25,7 @@ from gin_eval.players.explanations import reminder_of
 from gin_eval.players.model import ModelSpec
 from gin_eval.players.prompts import members_of, prompts_of
 from gin_eval.players.protocol import Decision, Vote
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AnyEndpoint, Endpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class Review(Job[dict[int, Call]]):
     def kind(self) -> str:
         return self.game.kind
 
-    def workload(self, endpoint: Endpoint) -> Workload:
+    def workload(self, endpoint: AnyEndpoint) -> Workload:
         return self.game.workload(endpoint)
 
     def missing(self, store: CassetteStore) -> GinEvalError:

@@ -12,7 +12,7 @@ from gin_eval.common.randomness import Rng
 from gin_eval.games.protocol import Game, RandomBot, View
 from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import Prompts
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AnyEndpoint
 from gin_eval.results.records import Conditions
 
 _SAMPLE_GAMES = 6
@@ -55,7 +55,7 @@ class Table:
     def game(self) -> Game[Any]:
         return self.conditions.set_up(self.game_name)
 
-    def workload(self, endpoint: Endpoint) -> Workload:
+    def workload(self, endpoint: AnyEndpoint) -> Workload:
         """Of one seat in one game, if it lasts as long as the reference bot's do."""
         by_phase, prompt_tokens = self._typical_game
         asked = sum(count for phase, count in by_phase.items() if phase not in endpoint.idle_phases)

@@ -15,7 +15,7 @@ from gin_eval.common.settings import SettingError, unknown
 from gin_eval.games.protocol import Game, View
 from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat, Vote
 from gin_eval.players.registry import player_spec
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AgentEndpoint, Endpoint
 
 MAX_MEMBERS = 25
 
@@ -89,13 +89,24 @@ class EnsembleSpec(PlayerSpec):
                 endpoints.append(self.on_behalf(endpoint, member))
         return endpoints
 
+    def agents(self) -> Sequence[AgentEndpoint]:
+        agents = []
+        for member in self.members:
+            for agent in member.agents():
+                name = f"{self.name}: {agent.player}"
+                agents.append(replace(agent, player=name, idle_phases=self._idle_phases(member)))
+        return agents
+
+    def _idle_phases(self, member: PlayerSpec) -> tuple[str, ...]:
+        return tuple(phase for phase in self.phases if member.id not in self.voters(phase))
+
     def on_behalf(self, endpoint: Endpoint, member: PlayerSpec) -> Endpoint:
         """A member's calls are kept apart from those of the same model playing alone."""
         return replace(
             endpoint,
             player=f"{self.name}: {endpoint.player}",
             id=f"{self.id}/{endpoint.id}",
-            idle_phases=tuple(p for p in self.phases if member.id not in self.voters(p)),
+            idle_phases=self._idle_phases(member),
         )
 
     def fitted_to(self, game: Game[Any]) -> "EnsembleSpec":

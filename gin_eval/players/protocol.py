@@ -13,7 +13,7 @@ from gin_eval.cassettes.questions import Answerer, Ask, nobody_at_the_keyboard
 from gin_eval.common.settings import Settings
 from gin_eval.games.protocol import Action, Forfeit, Game
 from gin_eval.players.prompts import Prompts
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AgentEndpoint, Endpoint
 
 
 def _one_printable_line(name: str) -> str:
@@ -87,6 +87,10 @@ class PlayerSpec(Settings):
 
     def endpoints(self) -> Sequence[Endpoint]:
         """The models that it asks."""
+        return ()
+
+    def agents(self) -> Sequence[AgentEndpoint]:
+        """The agents' functions that it calls."""
         return ()
 
     @property

@@ -45,3 +45,24 @@ class Endpoint:
         """Equal for players that share a model at one address, and so share its limits."""
         address = url_without_secrets(self.config.address() or "").rstrip("/")
         return digest([self.config.model, address])
+
+
+@dataclass(frozen=True)
+class AgentEndpoint:
+    """An agent's function, which may reach a model through a client that we cannot see."""
+
+    player: str
+    id: str
+    limits: Limits
+    """On the calls of the function."""
+    has_models: bool
+    """Estimates then count the calls to those models, and not to the function."""
+    idle_phases: tuple[str, ...] = ()
+    added_tokens: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.id
+
+
+AnyEndpoint = Endpoint | AgentEndpoint

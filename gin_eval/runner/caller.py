@@ -1,7 +1,6 @@
 """Buys one reply: waits its turn, rides out the provider's faults, and journals the result."""
 
 import asyncio
-import random
 import time
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -20,12 +19,7 @@ from gin_eval.runner.budget import Budget, Reservation
 from gin_eval.runner.queue import QueuedJob
 from gin_eval.runner.state import SharedState
 from gin_eval.runner.symptoms import Symptoms
-
-MOST_PURCHASES = 5
-"""Of one prompt in one run. Calls that are known to be free do not count."""
-_FIRST_BACK_OFF = 0.25
-_LONGEST_BACK_OFF = 20.0
-_LONGEST_RETRY_AFTER = 300.0
+from gin_eval.runner.throttle import MOST_PURCHASES, back_off
 
 
 class Caller:
@@ -120,8 +114,7 @@ class Caller:
     async def _back_off(
         self, request: ModelRequest, queued: QueuedJob, faults: int, fault: ProviderError
     ) -> None:
-        ceiling = min(_FIRST_BACK_OFF * 2 ** min(faults, 16), _LONGEST_BACK_OFF)
-        until = time.monotonic() + (fault.retry_after or 0) + random.uniform(ceiling / 2, ceiling)
+        until = time.monotonic() + back_off(faults, fault.retry_after or 0)
         while time.monotonic() < until:
             queued.check(self._state, [request.endpoint])
             await self._state.wait_for_change(until - time.monotonic())
@@ -202,8 +195,7 @@ class Caller:
             return
         throttle.failed(now)
         wait = fault.retry_after or 0.0
-        too_long = wait > max(_LONGEST_RETRY_AFTER, throttle.limits.outage_seconds)
-        if fault.permanent or too_long or throttle.is_down(now, fault.kind):
+        if fault.permanent or throttle.is_too_long(wait) or throttle.is_down(now, fault.kind):
             state.stopped_players.setdefault(request.endpoint.player, _explain(request, fault))
         else:
             state.retries += 1

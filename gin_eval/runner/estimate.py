@@ -11,10 +11,18 @@ import numpy as np
 from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.phrases import counted
 from gin_eval.jobs.job import Job, Unit
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AnyEndpoint, Endpoint
 from gin_eval.providers.prices import tier_factor
 from gin_eval.runner.account import price_of
-from gin_eval.runner.profiles import CallProfile, Measurements, Span, paid_calls, profile_of
+from gin_eval.runner.profiles import (
+    CallProfile,
+    Measurements,
+    Span,
+    callees,
+    calls_of,
+    paid_calls,
+    profile_of,
+)
 
 
 @dataclass
@@ -83,18 +91,18 @@ def estimate(
 ) -> CostEstimate:
     profiles: dict[tuple[str, str], CallProfile] = {}
     needs: dict[str, Need] = defaultdict(Need)
-    endpoints: dict[str, Endpoint] = {}
+    endpoints: dict[str, AnyEndpoint] = {}
     units: Counter[Unit] = Counter()
     longest_job, all_jobs = np.zeros(3), np.zeros(3)
     at_once = 1
     for job in jobs:
         units[job.unit] += job.size
         paid, job_seconds = paid_calls(job, store), np.zeros(3)
-        for endpoint in job.endpoints:
+        for endpoint in callees(job):
             key, workload = (endpoint.player, job.kind), job.workload(endpoint)
             if key not in profiles:
                 profiles[key] = profile_of(endpoint, job, measurements.get(key, Measurements()))
-            made = sum(call.player == endpoint.id for call in paid)
+            made = len(calls_of(endpoint.id, paid))
             need = needs[endpoint.player]
             need.units[job.unit] += job.size
             job_seconds += _add_job(need, endpoint, profiles[key], made) / workload.at_once
@@ -108,7 +116,7 @@ def estimate(
     return CostEstimate(units, concurrency * at_once, dict(needs), seconds, is_guess)
 
 
-def _add_job(need: Need, endpoint: Endpoint, profile: CallProfile, calls_made: int) -> Span:
+def _add_job(need: Need, endpoint: AnyEndpoint, profile: CallProfile, calls_made: int) -> Span:
     """Returns the seconds of all its calls together."""
     calls = np.maximum(profile.calls_per_job - calls_made, 1)
     seconds: Span = calls * profile.seconds_per_call
@@ -124,19 +132,21 @@ def _add_job(need: Need, endpoint: Endpoint, profile: CallProfile, calls_made: i
     return seconds
 
 
-def _dollars_per_call(endpoint: Endpoint, profile: CallProfile) -> Span | None:
-    price = price_of(endpoint)
-    if price is None:  # Some providers report each call's cost themselves.
-        return None if profile.billed_per_call is None else np.full(3, profile.billed_per_call)
-    factor = tier_factor(endpoint.config)
-    return np.array([price.cost(tokens) * factor for tokens in profile.tokens])
+def _dollars_per_call(endpoint: AnyEndpoint, profile: CallProfile) -> Span | None:
+    if isinstance(endpoint, Endpoint):
+        price = price_of(endpoint)
+        if price is not None:
+            factor = tier_factor(endpoint.config)
+            return np.array([price.cost(tokens) * factor for tokens in profile.tokens])
+    # Agents, and some providers, report each call's cost themselves.
+    return None if profile.billed_per_call is None else np.full(3, profile.billed_per_call)
 
 
 def _amount(units: Counter[Unit]) -> str:
     return " and ".join(counted(count, unit.noun) for unit, count in units.items())
 
 
-def _least_seconds(need: Need, endpoint: Endpoint) -> Span:
+def _least_seconds(need: Need, endpoint: AnyEndpoint) -> Span:
     limits = endpoint.limits
     floors = (
         60 * need.calls / (limits.requests_per_minute or math.inf),

@@ -21,7 +21,7 @@ from gin_eval.evalfile.schema import CallSize
 from gin_eval.evalfile.study import Study
 from gin_eval.jobs.job import Job
 from gin_eval.jobs.table import Workload, guess_tokens
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AgentEndpoint, AnyEndpoint, Endpoint
 from gin_eval.providers.worst_case import most_reply_tokens
 from gin_eval.results.usage import Tokens
 
@@ -64,14 +64,35 @@ class CallProfile:
     """Nothing tells how much it writes."""
 
 
+def callees(job: Job[Any]) -> list[AnyEndpoint]:
+    """Those whose calls an estimate counts: models, and agents that have none to ask."""
+    return [*job.endpoints, *(agent for agent in job.agents if not agent.has_models)]
+
+
+def calls_of(id: str, calls: Sequence[Call]) -> list[Call]:
+    """Those of one callee. A cost that an agent reported is added to its next decision."""
+    found, reported = [], 0.0
+    for call in calls:
+        if call.player != id:
+            continue
+        if call.is_receipt:
+            reported += call.cost_usd or 0.0
+        elif reported:
+            found.append(call.model_copy(update={"cost_usd": reported + (call.cost_usd or 0.0)}))
+            reported = 0.0
+        else:
+            found.append(call)
+    return found
+
+
 def gather_measurements(study: Study, store: CassetteStore) -> dict[tuple[str, str], Measurements]:
     """By the player's name and the kind of job."""
     measurements: dict[tuple[str, str], Measurements] = defaultdict(Measurements)
     seen = set()
     for file in study.files.values():
         for job in file.jobs():
-            by_id = {e.id: measurements[e.player, job.kind] for e in job.endpoints}
-            for endpoint in job.endpoints if file.estimate else ():
+            by_id = {e.id: measurements[e.player, job.kind] for e in callees(job)}
+            for endpoint in callees(job) if file.estimate else ():
                 by_id[endpoint.id].stated = file.estimate_of(endpoint.player)
             enough = all(len(known.finished) >= _RECORDINGS_READ for known in by_id.values())
             if not enough and job.id not in seen:
@@ -87,7 +108,7 @@ def _add_calls(
     calls = _recorded_calls(job, store) if is_finished else _journalled_calls(job, store)
     for id, known in by_endpoint_id.items() if calls else ():
         sample = known.finished if is_finished else known.begun
-        sample.append([call for call in calls if call.player == id])
+        sample.append(calls_of(id, calls))
 
 
 def paid_calls(job: Job[Any], store: CassetteStore) -> Sequence[Call]:
@@ -109,7 +130,9 @@ def _recorded_calls(job: Job[Any], store: CassetteStore) -> list[Call]:
     return []
 
 
-def profile_of(endpoint: Endpoint, job: Job[Any], measurements: Measurements) -> CallProfile:
+def profile_of(endpoint: AnyEndpoint, job: Job[Any], measurements: Measurements) -> CallProfile:
+    if isinstance(endpoint, AgentEndpoint):
+        return _of_an_agent(endpoint, job, measurements)
     if any(measurements.finished):
         return _from_recordings(job, measurements.finished)
     # A call without usage, such as one that timed out, would make the player look cheap.
@@ -117,6 +140,31 @@ def profile_of(endpoint: Endpoint, job: Job[Any], measurements: Measurements) ->
     if len(calls) >= _LEAST_CALLS_MEASURED:
         return _from_calls(endpoint, job, calls)
     return _unmeasured(endpoint, job, measurements.stated)
+
+
+def _of_an_agent(agent: AgentEndpoint, job: Job[Any], measurements: Measurements) -> CallProfile:
+    """A call is one of its function. Only what it has reported tells the cost of one."""
+    workload, stated = job.workload(agent), measurements.stated.seconds_per_call
+    tokens = [Tokens(input=round(workload.prompt_tokens))] * 3  # All that its limits count.
+    calls = list(chain(*measurements.finished, *measurements.begun))
+    if not calls:
+        seconds = (stated,) * 3 if stated else _SECONDS_PER_CALL
+        pace = f"{stated:g}" if stated else f"{seconds[0]:g} to {seconds[2]:g}"
+        basis = (
+            f"Assumed, with no recording: {_assumption(workload)}, {pace} s a call. "
+            "Its cost is known once it has reported some with turn.spend."
+        )
+        return CallProfile(_assumed_calls(workload), tokens, np.array(seconds), basis)
+    if any(measurements.finished):
+        lengths = _around([len(each) for each in measurements.finished])
+    else:
+        lengths = _assumed_calls(workload)
+    each = usage_of(calls).latency_ms / len(calls) / 1000
+    basis = (
+        f"From {counted(len(calls), 'recorded call')} of its function: {each:.1f} s a call, and "
+        f"about {lengths[1]:.0f} calls a {_whole(job)}."
+    )
+    return CallProfile(lengths, tokens, each * np.array(_LATENCY_DRIFT), basis, _mean_cost(calls))
 
 
 def _from_recordings(job: Job[Any], games: list[list[Call]]) -> CallProfile:

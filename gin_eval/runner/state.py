@@ -9,7 +9,7 @@ from gin_eval.cassettes.playback import must_repeat
 from gin_eval.common.errors import GinEvalError, UnfinishedError
 from gin_eval.jobs.job import Job
 from gin_eval.providers.client import missing_variables
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AgentEndpoint, Endpoint
 from gin_eval.runner.account import Account, needs_a_price, unknown_price
 from gin_eval.runner.budget import Budget
 from gin_eval.runner.throttle import Throttle, throttles_for
@@ -21,7 +21,9 @@ class SharedState:
     def __init__(self, purchases: Sequence[tuple[Job[Any], Budget]]) -> None:
         """Raises GinEvalError if a key or a price is missing."""
         endpoints: dict[str, Endpoint] = {}
+        agents: list[AgentEndpoint] = []
         for job, _ in purchases:
+            agents += job.agents
             for endpoint in job.endpoints:
                 endpoints[endpoint.player] = endpoint
         _require_variables(list(endpoints.values()))
@@ -29,6 +31,10 @@ class SharedState:
         self.budgets = list(dict.fromkeys(budget for _, budget in purchases))
         self.throttles: dict[str, Throttle] = throttles_for(endpoints.values())
         """By endpoint key."""
+        self.agent_throttles: dict[str, Throttle] = throttles_for(agents)
+        """By the agent's id."""
+        self.stopped_agents: dict[str, str] = {}
+        """By the agent's id, why it is called no more."""
         self.accounts: dict[str, Account] = {}
         """By player."""
         self.stopped_players: dict[str, str] = {}
@@ -93,6 +99,9 @@ class SharedState:
             # Any of them, since the other's replies alone would not finish the job.
             if endpoint.player in self.stopped_players:
                 return UnfinishedError(self.stopped_players[endpoint.player])
+        for agent in job.agents:
+            if agent.id in self.stopped_agents:
+                return UnfinishedError(self.stopped_agents[agent.id])
         for player in job.outside_players:
             if self.repeats_its_play.get(player) is False:
                 return UnfinishedError(f"Nothing more was bought, since {must_repeat([player])}")

@@ -1,12 +1,18 @@
-"""How fast one model may be called. Times are in seconds."""
+"""How fast one model or agent may be called. Times are in seconds."""
 
 import math
+import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from gin_eval.providers.endpoint import Endpoint, Limits
+from gin_eval.providers.endpoint import AnyEndpoint, Limits
 from gin_eval.providers.signs import Kind
 
+MOST_PURCHASES = 5
+"""Of one prompt in one run. Calls that are known to be free do not count."""
+_FIRST_BACK_OFF = 0.25
+_LONGEST_BACK_OFF = 20.0
+_LONGEST_RETRY_AFTER = 300.0
 _FAULTS_IN_AN_OUTAGE = 3
 # From a server that has never answered, these faults more likely mean a wrong setting.
 _PATIENCE_BEFORE_ANY_ANSWER: dict[Kind, float] = {"connection": 10, "reasoning_only": 0}
@@ -67,6 +73,9 @@ class Throttle:
             self.failing_since = now
         self.faults_in_a_row += 1
 
+    def is_too_long(self, retry_after: float) -> bool:
+        return retry_after > max(_LONGEST_RETRY_AFTER, self.limits.outage_seconds)
+
     def is_down(self, now: float, kind: Kind) -> bool:
         patience = self.limits.outage_seconds
         if not self.answers:
@@ -74,7 +83,13 @@ class Throttle:
         return self.faults_in_a_row >= _FAULTS_IN_AN_OUTAGE and now - self.failing_since >= patience
 
 
-def throttles_for(endpoints: Iterable[Endpoint]) -> dict[str, Throttle]:
+def back_off(earlier_faults: int, retry_after: float) -> float:
+    """The wait before another try. It is partly random, so that tries do not come together."""
+    ceiling = min(_FIRST_BACK_OFF * 2 ** min(earlier_faults, 16), _LONGEST_BACK_OFF)
+    return retry_after + random.uniform(ceiling / 2, ceiling)
+
+
+def throttles_for(endpoints: Iterable[AnyEndpoint]) -> dict[str, Throttle]:
     """By endpoint key. Players that share a model share the strictest of their limits."""
     stated: dict[str, dict[str, float]] = {}
     for endpoint in endpoints:

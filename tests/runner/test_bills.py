@@ -18,7 +18,7 @@ BLOCKED = {"error": {"code": "invalid_prompt", "message": "It is violating our u
 
 @pytest.fixture(autouse=True)
 def no_back_off(monkeypatch):
-    monkeypatch.setattr("gin_eval.runner.caller._FIRST_BACK_OFF", 0.001)
+    monkeypatch.setattr("gin_eval.runner.throttle._FIRST_BACK_OFF", 0.001)
 
 
 def summary(project):

@@ -111,7 +111,7 @@ def with_usage(answer, chance, request):
 @pytest.fixture
 def study(project, monkeypatch):
     """Runs a study of every route, streamed and not, and holds its spending to the bill."""
-    monkeypatch.setattr("gin_eval.runner.caller._LONGEST_BACK_OFF", 0.001)
+    monkeypatch.setattr("gin_eval.runner.throttle._LONGEST_BACK_OFF", 0.001)
     monkeypatch.setattr("gin_eval.runner.caller.MOST_PURCHASES", len(FAULTS))
     monkeypatch.setattr("gin_eval.runner.attempt.PROMPT_PROBE_SECONDS", 0.05)
     players = []

@@ -17,7 +17,7 @@ from gin_eval.jobs.job import PlayerJob, Replayer, Unit
 from gin_eval.jobs.table import Table, Workload
 from gin_eval.jobs.templates import keep_templates
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AnyEndpoint
 from gin_eval.results.work import Work
 
 
@@ -59,7 +59,7 @@ class GamePlan(PlayerJob[PlayedGame]):
     def kind(self) -> str:
         return self.table.key
 
-    def workload(self, endpoint: Endpoint) -> Workload:
+    def workload(self, endpoint: AnyEndpoint) -> Workload:
         return self.table.workload(endpoint)
 
     def missing(self, store: CassetteStore) -> GinEvalError:

@@ -26,7 +26,7 @@ from gin_eval.jobs.table import Table, Workload
 from gin_eval.jobs.templates import keep_templates
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.protocol import Decision, PlayerSpec, Seat
-from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.endpoint import AnyEndpoint
 from gin_eval.results.positions import Answer
 from gin_eval.results.work import Work
 
@@ -96,7 +96,7 @@ class Block(PlayerJob[list[Answer]]):
     def unit_of(self, channel: str) -> int:
         return int(channel.partition("/")[0])
 
-    def workload(self, endpoint: Endpoint) -> Workload:
+    def workload(self, endpoint: AnyEndpoint) -> Workload:
         in_a_game = self.table.workload(endpoint)
         # An ensemble may ask a member only in some phases.
         share = in_a_game.calls / max(self.table.decisions_a_game, 1)

@@ -25,7 +25,7 @@ from gin_eval.players.conversation import Conversation
 from gin_eval.players.prompts import WithPrompts
 from gin_eval.players.protocol import Decision, Name, Player, PlayerSpec, Seat
 from gin_eval.providers.config import LlmConfig
-from gin_eval.providers.endpoint import Endpoint, Limits, Revision
+from gin_eval.providers.endpoint import AgentEndpoint, Endpoint, Limits, Revision
 from gin_eval.providers.prices import Price
 
 MAX_MODELS = 25
@@ -52,6 +52,8 @@ class AgentSpec(WithPrompts, PlayerSpec):
     models: dict[Name, AgentModel] = Field(default={}, max_length=MAX_MODELS)
     options: dict[str, JsonValue] = Field(default={})
     harness_config: HarnessConfig = HarnessConfig()
+    limits: Limits = Limits()
+    """On the calls of its function, for an agent with a client of its own."""
 
     _code: AgentCode | None = PrivateAttr(None)
     """None if this was made from a stored identity, which is enough to replay it."""
@@ -94,6 +96,9 @@ class AgentSpec(WithPrompts, PlayerSpec):
     def endpoints(self) -> Sequence[Endpoint]:
         return list(self.endpoints_by_name.values())
 
+    def agents(self) -> Sequence[AgentEndpoint]:
+        return [AgentEndpoint(self.name, self.id, self.limits, bool(self.models))]
+
     @property
     def is_recorded(self) -> bool:
         return True
@@ -120,26 +125,28 @@ class AgentPlayer:
         return await self._chances.decide(view, conversation, partial(self._ask, view))
 
     async def _ask(self, view: View, messages: list[Message], limit_ms: int) -> Call:
-        answer = partial(self._run_agent, limit_ms)
+        answer = partial(self._run_agent, limit_ms, [])
         question = Question(str(self._seat.index), self._spec.id, messages, view, answer)
         call = await self._seat.ask(replace(question, may_spend=True))
         # Always from the recorded call, so that a resumed game goes on as an unbroken one would.
         self._memory = (call.details or {}).get("memory", {})
         return self._with_inner_calls(call)
 
-    async def _run_agent(self, limit_ms: int, question: Question) -> Call:
+    async def _run_agent(self, limit_ms: int, paid_for: list[Call], question: Question) -> Call:
+        """`paid_for` gains its models' replies, so that no later try at this chance buys them."""
         spec = self._spec
         assert self._code is not None  # Only an eval file's players are ever played live.
         secrets: set[str] = set()
         options_without_secrets(spec.options, secrets)
         given = spec.name, spec.endpoints_by_name, self._seat, question, limit_ms
-        paid_for: list[Call] = []
         while True:
             chance = AgentChance(*given, worth_hiding(secrets), paid_for)
-            call = await chance.take(self._code, self._memory, spec.options)
+            try:
+                call = await chance.take(self._code, self._memory, spec.options)
+            finally:
+                paid_for += chance.replies
             if call:
                 return call
-            paid_for = chance.replies
 
     def _with_inner_calls(self, decision: Call) -> Call:
         """The chance as one call, whose tokens and cost are those of all that it asked."""

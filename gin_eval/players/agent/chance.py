@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call, ModelRequest, Reading
-from gin_eval.cassettes.questions import Question
+from gin_eval.cassettes.questions import AgentFaultError, Question
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.secrets import environment_secrets, hide, scrub
 from gin_eval.common.settings import unknown
@@ -23,6 +23,7 @@ from gin_eval.players.protocol import Seat
 from gin_eval.players.replies import READER_VERSION, read_reply
 from gin_eval.providers.config import refused_keyword
 from gin_eval.providers.endpoint import Endpoint
+from gin_eval.providers.faults import LONGEST_MESSAGE
 
 MAX_MEMORY_BYTES = 65_536
 MAX_CALLS = 100
@@ -61,6 +62,20 @@ class Turn:
     """`ask(model, messages, **keywords)` gives an AgentReply. Await it in an `async def`."""
     spend: Callable[[float], None]
     """Reports a cost of the agent's own, in US dollars."""
+
+
+class RetryableError(Exception):
+    """Raised by an agent for a passing fault of its own client, such as a timeout or an HTTP 429.
+
+    The function is called again after at least `retry_after` seconds, and loses no chance.
+    """
+
+    def __init__(self, message: object = "", retry_after: float | None = None) -> None:
+        is_seconds = isinstance(retry_after, int | float) and 0 <= retry_after < math.inf
+        if retry_after is not None and not is_seconds:
+            raise ValueError("retry_after is a number of seconds, 0 or more")
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class _Stop(BaseException):
@@ -111,6 +126,7 @@ class AgentChance:
         """None if another game held it up, so that it is to be tried again.
 
         Raises GinEvalError if the agent crashes or a reply cannot be had. Neither is a loss.
+        Raises AgentFaultError if it asks to be called again.
         """
         if not code.is_loaded:
             await self._load(code)
@@ -139,20 +155,24 @@ class AgentChance:
             raise self._problem
         if was_held_up:
             return None
+        # An agent with no model to ask may be calling one by itself, at a cost that we cannot see.
+        cost_is_known = self._reports_costs or bool(self._endpoints)
         if in_time:
+            fault = None if run.result.cancelled() else run.result.exception()
+            if isinstance(fault, RetryableError):
+                said = scrub(str(fault) or repr(fault.__context__ or fault), self._secrets)
+                raise AgentFaultError(said[:LONGEST_MESSAGE], fault.retry_after or 0, cost_is_known)
             text, reading = self._read(self._result_of(run.result))
             memory = self._checked(turn.memory)
         else:
             message = f"The agent gave no move within its time limit of {self._limit:g} s."
             text, reading = None, TIMED_OUT._replace(message=message)
-        # An agent with no model to ask may be calling one by itself, at a cost that we cannot see.
-        cost = 0.0 if self._reports_costs or self._endpoints else None
         return self._question.answered(
             text,
             reading,
             self._used + self._queued,
             charged_ms=round(min(self._used, self._limit) * 1000),
-            cost_usd=cost,
+            cost_usd=0.0 if cost_is_known else None,
             details={"memory": memory},
         )
 
@@ -314,7 +334,9 @@ class AgentChance:
         error = running.exception() if not running.cancelled() else asyncio.CancelledError()
         if error is None:
             return running.result()
-        raise self._error("crashed.\n" + scrub(own_traceback(error), self._secrets))
+        advice = "\nFor a passing fault, raise gin_eval.RetryableError to be called again."
+        trace = scrub(own_traceback(error), self._secrets).rstrip()
+        raise self._error(f"crashed.\n{trace}{advice}")
 
     def _read(self, answer: Any) -> tuple[str, Reading]:
         view = self._question.view
