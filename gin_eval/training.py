@@ -15,6 +15,7 @@ from gin_eval.common.errors import GinEvalError
 from gin_eval.common.settings import SettingError, problems
 from gin_eval.evalfile.schema import DEFAULT_GAME, FileSchema
 from gin_eval.evalfile.table import table_of
+from gin_eval.games.in_files import code_of, is_in_a_file, load_game
 from gin_eval.games.positions import Position
 from gin_eval.games.protocol import Action, Game
 from gin_eval.games.sampling import FIRST_TRAINING_SEED
@@ -35,11 +36,49 @@ class _Setup:
     name: str
     conditions: str
     """As JSON."""
+    code: str | None
+    """Tells apart the versions of a game in a file."""
 
 
 @lru_cache(maxsize=32)
 def _game(setup: _Setup) -> Game[Any]:
     return Conditions(**json.loads(setup.conditions)).set_up(setup.name)
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """A position, with where it comes from."""
+
+    setup: _Setup
+    seed: int
+    block: int
+    place: int
+    position: Position
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        origin = (self.setup, self.seed, self.block, self.place)
+        if is_in_a_file(self.setup.name):
+            # Pickle cannot import the class of its view, so the position is made again.
+            return _drawn_again, origin
+        return _Drawn, (*origin, self.position)
+
+
+def _draw(setup: _Setup, seed: int, block: int) -> list[_Drawn]:
+    drawn: list[_Drawn] = []
+    for position in sets.block(_game(setup), FIRST_TRAINING_SEED + seed, block):
+        if position.twin is None:  # A twin repeats a position, to measure consistency.
+            drawn.append(_Drawn(setup, seed, block, len(drawn), position))
+    return drawn
+
+
+_recent_draw = lru_cache(maxsize=32)(_draw)
+
+
+def _drawn_again(setup: _Setup, seed: int, block: int, place: int) -> _Drawn:
+    drawn = _recent_draw(setup, seed, block)  # This loads the game.
+    if code_of(setup.name) != setup.code:
+        raise GinEvalError(f"{setup.name} was edited or moved after this task was made.")
+    return drawn[place]
 
 
 @dataclass(frozen=True)
@@ -53,8 +92,7 @@ class Task:
     """For each legal action, the points that it loses against the best one."""
     weight: float
     """How many decisions of ordinary play it stands for, up to a common factor."""
-    _position: Position = field(repr=False, compare=False)
-    _setup: _Setup = field(repr=False, compare=False)
+    _drawn: _Drawn = field(repr=False, compare=False)
 
     @property
     def best_action(self) -> Action:
@@ -68,8 +106,8 @@ class Task:
         """
         if not isinstance(text, str | None):
             raise TypeError(f"reward takes the text of a reply, and not a {type(text).__name__}")
-        position = self._position
-        action = read_reply(_game(self._setup), position.view, text, finish_reason).action
+        game, position = _game(self._drawn.setup), self._drawn.position
+        action = read_reply(game, position.view, text, finish_reason).action
         if action is not None:
             choice: int = position.view.legal_actions.index(action)
             # A subtraction, since negating a loss of 0 would give -0.0.
@@ -91,7 +129,7 @@ def tasks(
 ) -> Iterator[Task]:
     """Tasks that are made as they are asked for, from games that no evaluation can use.
 
-    The keywords are an eval file's keys, with templates found from the working directory.
+    The keywords are an eval file's keys, with files found from the working directory.
     Raises GinEvalError at once if an argument is wrong.
     """
     if type(count) is not int or count < 1:
@@ -108,9 +146,13 @@ def tasks(
         "positions": {"count": 1},
     }
     try:
+        if is_in_a_file(str(game)):
+            written["game"] = load_game(game, Path.cwd())
         schema = FileSchema.model_validate(written)
     except ValidationError as error:
         raise _refusal(problems(error)) from None
+    except SettingError as problem:
+        raise _refusal([problem]) from None
     try:
         table = table_of(schema, Path())
     except ValidationError as error:
@@ -119,7 +161,7 @@ def tasks(
         raise _refusal([problem]) from None
     if not sets.has_positions(table.game):
         raise GinEvalError(f"{table.game.title} has no positions, since it has no `action_values`.")
-    setup = _Setup(table.game_name, table.conditions.model_dump_json())
+    setup = _Setup(table.game_name, table.conditions.model_dump_json(), code_of(table.game_name))
     return _Tasks(setup, table.prompts, seed, count)
 
 
@@ -144,18 +186,17 @@ class _Tasks(Iterator[Task]):
         self._count = count
         self._given = 0
         self._next_block = 0
-        self._waiting: deque[Position] = deque()
+        self._waiting: deque[_Drawn] = deque()
 
     def __next__(self) -> Task:
         if self._given == self._count:
             raise StopIteration
         game = _game(self._setup)
         while not self._waiting:
-            for position in sets.block(game, FIRST_TRAINING_SEED + self._seed, self._next_block):
-                if position.twin is None:  # A twin repeats a position, to measure consistency.
-                    self._waiting.append(position)
+            self._waiting += _draw(self._setup, self._seed, self._next_block)
             self._next_block += 1
-        position = self._waiting.popleft()
+        drawn = self._waiting.popleft()
+        position = drawn.position
         self._given += 1
         return Task(
             f"{self._setup.name}-train-{self._seed}-{self._given}",
@@ -163,6 +204,5 @@ class _Tasks(Iterator[Task]):
             json.loads(json.dumps(position.view.legal_actions)),
             list(position.losses),
             position.weight,
-            position,
-            self._setup,
+            drawn,
         )

@@ -2,10 +2,12 @@
 
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import pytest
 import yaml
@@ -91,7 +93,8 @@ def test_each_action_gets_its_loss_and_no_move_gets_less(game):
 
 def test_no_move_gets_less_even_where_giving_up_costs_only_the_worst_action():
     task = next(gin_eval.tasks("rps"))
-    tied = replace(task, _position=replace(task._position, forfeit_loss=max(task.losses)))
+    position = replace(task._drawn.position, forfeit_loss=max(task.losses))
+    tied = replace(task, _drawn=replace(task._drawn, position=position))
     assert tied.reward("") == -max(task.losses) - 1
 
 
@@ -136,6 +139,28 @@ assert not {"litellm", "openai", "aiohttp", "vcr", "pytest"} & set(sys.modules)
     assert ran.returncode == 0, ran.stderr
     here = gin_eval.tasks("rps", count=3, rules={"max_rounds": 25})
     assert json.loads(ran.stdout) == [[t.id, t.messages, t.reward("rock")] for t in here]
+
+
+def test_a_game_in_a_file_gives_tasks_that_another_process_can_load(project, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "examples/kuhn", project.root / "games")
+    monkeypatch.chdir(project.root / "games")
+    tasks = list(gin_eval.tasks("kuhn.py:Kuhn", count=55))
+    code = """
+import json, pickle, sys
+tasks = pickle.load(sys.stdin.buffer)
+print(json.dumps([[-t.reward(json.dumps(a)) for a in t.legal_actions] for t in tasks]))
+"""
+    given = pickle.dumps(tasks)
+    ran = subprocess.run([sys.executable, "-c", code], input=given, capture_output=True)
+    assert ran.returncode == 0, ran.stderr
+    assert json.loads(ran.stdout) == [task.losses for task in tasks]
+
+    file = project.root / "games/kuhn.py"
+    file.write_text(file.read_text().replace("return total / 2", "return total * 2"))
+    edited = list(gin_eval.tasks("kuhn.py:Kuhn", count=55))
+    assert [task.losses for task in edited] != [task.losses for task in tasks]
+    with pytest.raises(GinEvalError, match="was edited"):
+        pickle.loads(given)
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2**53 - 1])

@@ -339,7 +339,9 @@ def test_an_agents_empty_answer_is_not_taken_for_a_providers_fault(project):
 
 def test_a_gate_between_two_agents_and_the_estimate_from_their_recordings(project, fake):
     mine, gate = agent(project, FIRST_LISTED), {"candidate": "Mine", "baseline": "Rival"}
-    project.eval_file(mine, mine | {"name": "Rival"}, rules={"max_hands": 1}, gate=gate)
+    project.eval_file(
+        mine, mine | {"name": "Rival", "revision": "old"}, rules={"max_hands": 1}, gate=gate
+    )
     project.pytest("evals", expect=1)
     assert project.results()["gates"][0]["verdict"] == "inconclusive"
     planner = agent(project, PLANNER, fake)
