@@ -23,7 +23,7 @@ from gin_eval.results.positions import Answer
 from tests.project import SIMPLE
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.M | re.S)
 SHORT_RULES = {"gin_rummy": {"max_hands": 1, "max_turns": 2}, "rps": {"max_rounds": 2}}
 # A gate refuses rules under which it cannot fail, and an earlier run must have had the same ones.
@@ -186,7 +186,7 @@ def test_links_lead_somewhere(page):
 
 def missing_from(page, names):
     """Those that the page does not have in backticks, alone or as a word of a longer span."""
-    spans = CODE_SPAN.findall((ROOT / "docs" / page).read_text())
+    spans = CODE_SPAN.findall((ROOT / "docs/reference" / page).read_text())
     return sorted(set(names) - set(re.findall(r"[\w-]+", " ".join(spans))))
 
 

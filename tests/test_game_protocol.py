@@ -101,7 +101,7 @@ def dice(monkeypatch, tmp_path):
     entry = EntryPoint("dice", f"{__name__}:Dice", "gin_eval.games")
     monkeypatch.setitem(registry.installed_games(), "dice", entry)
     yield
-    registry.game_type.cache_clear()
+    registry._in_a_package.cache_clear()
 
 
 def test_it_conforms_though_it_draws_in_mid_play(dice):

@@ -1,5 +1,5 @@
 # Two real models, small enough for a laptop's CPU, and three bots answer positions of Connect Four.
-# The cassettes are committed; docs/providers.md says how to serve the models and record more.
+# The cassettes are committed; docs/reference/providers.md says how to serve the models and record more.
 game: connect_four
 players:
   - type: llm

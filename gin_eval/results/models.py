@@ -1,4 +1,4 @@
-"""The shape of results.json. docs/output.md explains every key."""
+"""The shape of results.json. docs/reference/output.md explains every key."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple

@@ -131,7 +131,7 @@ def test_every_quirk_is_sent_whole_and_streamed_and_only_a_200_is_billed(fake):
 
 
 def test_the_manual_names_every_quirk():
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text()
     assert [name for name in QUIRKS if f"`{name}`" not in page] == []
 
 

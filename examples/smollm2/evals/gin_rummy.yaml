@@ -1,6 +1,6 @@
 # A real model, small enough for a laptop's CPU, against the simple bot: answering freely,
 # and held to the legal actions by a schema. It plays badly.
-# Its cassettes are committed; docs/providers.md says how to serve it and record more.
+# Its cassettes are committed; docs/reference/providers.md says how to serve it and record more.
 players:
   - {type: llm, name: SmolLM2-360M}
   - {type: llm, name: SmolLM2-360M schema, reply_format: json_schema}

@@ -1,5 +1,5 @@
 # A real, small model against three patterns, in short matches of Rock Paper Scissors.
-# Its cassettes are committed; docs/providers.md says how to serve it and record more.
+# Its cassettes are committed; docs/reference/providers.md says how to serve it and record more.
 game: rps
 players:
   - type: llm

@@ -15,6 +15,7 @@ from gin_eval.cassettes.questions import Ask, Question
 from gin_eval.cassettes.store import CASSETTE_SUFFIX, JOURNAL_SUFFIX, CassetteStore, read_recording
 from gin_eval.common.errors import GinEvalError, RecordingError
 from gin_eval.common.naming import digest, slug
+from gin_eval.games.in_files import code_of
 from gin_eval.games.positions import Position
 from gin_eval.games.protocol import Forfeit
 from gin_eval.jobs.game.play import all_of
@@ -115,7 +116,8 @@ class Block(PlayerJob[list[Answer]]):
         game = self.table.game
         if not game.caches_positions:
             return self.positions()
-        key = digest([self.table.key, game.version, sets.SET_VERSION, self.seed, self.index])
+        version = [game.version, sets.SET_VERSION, code_of(self.table.game_name)]
+        key = digest([self.table.key, version, self.seed, self.index])
         path = store.root / ".positions" / f"{key}.json"
         positions = cache.read_block(path, game)
         if positions is None:
