@@ -82,6 +82,10 @@ class Highlighting(Protocol):
         """A short sentence, if what the player was shown makes this move certainly a mistake."""
         return None
 
+    def mistake_keys(self, step: Step) -> Sequence[str]:
+        """The metrics that count this move's mistake, so that each count links to its own moves."""
+        return ()
+
     def spotlights(self, steps: Sequence[Step], outcome: Outcome) -> Sequence[Spotlight]:
         """What would make one finished game worth reading."""
         return ()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from gin_eval.games.metrics import Metric
 from gin_eval.report import wording
 from gin_eval.report.charts import Chart, Line, Point, Reference
 from gin_eval.results.gate import GateResult
@@ -62,7 +63,7 @@ class MetricGroup:
         return " · ".join(shown)
 
 
-def counts_mistakes(metric: MetricDefinition) -> bool:
+def counts_mistakes(metric: Metric | MetricDefinition) -> bool:
     """Its group's name says so. The viewer can list the moves behind such a figure."""
     return metric.kind == "share" and bool(re.search("mistake|illegal", metric.group, re.I))
 

@@ -41,7 +41,7 @@ def games_board(result: Leaderboard, results: Results) -> Board:
         notes=_notes(result),
         warnings=result.warnings,
         recorded=wording.recording_dates(result),
-        link=links.VIEWER,
+        link=links.games_link(result),
         details=[*_matchups(result), _elo(result), *_grades(result), *_styles_and_failures(result)],
         sections=_SECTIONS,
         result=result,
@@ -87,7 +87,7 @@ def _columns(result: Leaderboard) -> list[Column]:
     if len({row.group for row in rows}) > 1:
         groups = [Cell(str(row.group), row.group) for row in rows]
         columns.insert(0, Column("Group", groups, in_brief=True, smallest_first=True))
-    failures = [links.player_link(row.name, "failures") for row in rows]
+    failures = [links.games_link(result, player=row.name, show="failures") for row in rows]
     columns += usage_columns(rows, failures)
     if any(row.cost_per_game_usd for row in rows):
         costs = [Cell(dollars(row.cost_per_game_usd), row.cost_per_game_usd) for row in rows]

@@ -3,11 +3,12 @@
 import textwrap
 
 from gin_eval.common.naming import printable, visible
-from gin_eval.report.links import position_link
+from gin_eval.report.links import positions_link
 from gin_eval.results.gate import GateResult, WorseAnswer
 from gin_eval.results.models import Results
 
 WORST_IN_TERMINAL = 3
+WORST_IN_BRIEF = 5
 _NARROWEST_TEXT = 30
 
 
@@ -24,11 +25,12 @@ def verdict_line(gate: GateResult, results: Results | None = None) -> str:
     return f"Gate {gate.verdict.upper()}: {headline(gate, results)}"
 
 
-def labelled_lines(gate: GateResult) -> list[tuple[str, str]]:
+def labelled_lines(gate: GateResult, *, with_changes: bool = True) -> list[tuple[str, str]]:
     """A label stands only beside the first of its lines."""
     lines, last = [], None
     for label, text in gate.lines:
-        lines.append(("" if label == last else label, printable(text)))
+        if with_changes or label != "Changed":
+            lines.append(("" if label == last else label, printable(text)))
         last = label
     return lines
 
@@ -49,7 +51,9 @@ def aligned_lines(gate: GateResult, width: int = 10_000) -> list[str]:
 
 
 def link(gate: GateResult, answer: WorseAnswer) -> str:
-    return position_link(gate.game, answer.position, gate.candidate)
+    """From there the viewer steps through the others in which the candidate did worse."""
+    among = {"player": gate.candidate, "worse_than": gate.settings.baseline_player}
+    return positions_link(gate.game, position=answer.position, **among)
 
 
 def in_words(answer: WorseAnswer) -> str:

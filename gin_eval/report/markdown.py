@@ -80,7 +80,8 @@ def _or_na(write: Callable[[float], str], figure: float | None) -> str:
 def _worst_moves(gate: GateResult, results: Results) -> list[tuple[str, str]]:
     """Each in words, with its link."""
     if gate.worst_answers:
-        return [(gates.in_words(each), gates.link(gate, each)) for each in gate.worst_answers]
+        worst = gate.worst_answers[: gates.WORST_IN_BRIEF]
+        return [(gates.in_words(each), gates.link(gate, each)) for each in worst]
     moves = []
     for board in results.leaderboards:
         for row in board.rows:

@@ -46,7 +46,7 @@ def write_results(
     _write_answers(reports / REFERENCES_FILE, [a for a in answers if a.reference])
     write_atomically(reports / RESULTS_FILE, (results.model_dump_json(indent=2) + "\n").encode())
     write_atomically(reports / "summary.md", summary_markdown(results).encode())
-    write_viewer(reports, games, results.positions, answers)
+    write_viewer(reports, games, results.positions, answers, results.gates)
 
 
 def _write_answers(path: Path, answers: Sequence[Answer]) -> None:

@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from gin_eval.common.files import write_atomically
 from gin_eval.report import charts, figures, gates, links, positions_board, scales, summary, wording
+from gin_eval.report.diff import diff_lines
 from gin_eval.results.models import Results
 from gin_eval.results.records import GameRecord, fake_players, in_stable_order
 
@@ -46,6 +47,7 @@ def write_new_page(path: Path, results: Results, records: Iterable[GameRecord]) 
     alone = templates().get_template("standalone.html")
     page = alone.render(title=TITLE, leaderboard=Markup(leaderboard_html(results, records)))
     write_atomically(path, page.encode())
+    links.link_to_history(path)
 
 
 def write_page(path: Path, results: Results, records: Iterable[GameRecord]) -> None:
@@ -55,6 +57,7 @@ def write_page(path: Path, results: Results, records: Iterable[GameRecord]) -> N
     _, found, after = rest.partition(END)
     if found:
         write_atomically(path, (before + leaderboard_html(results, records) + after).encode())
+        links.link_to_history(path)
     else:
         write_new_page(path, results, records)
 
@@ -85,7 +88,9 @@ def templates() -> Environment:
         positions=positions_board,
         scales=scales,
         lay_out=charts.lay_out,
-        player_link=links.player_link,
+        diff_lines=diff_lines,
+        games_link=links.games_link,
+        history_mark=links.history_mark,
         replay_link=links.replay_link,
         position_link=links.position_link,
         positions_link=links.positions_link,

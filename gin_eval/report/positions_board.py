@@ -38,7 +38,7 @@ def positions_board(result: PositionsResult, results: Results) -> Board:
         notes=[SCORE_NOTE],
         recorded=wording.recording_dates(result),
         link=links.positions_link(key),
-        details=[weakest_skills(result, row) for row in rows],
+        details=[*(weakest_skills(result, row) for row in rows), *skill_gaps(result)],
         sections=("positions",),
         result=result,
     )
@@ -109,6 +109,10 @@ def weakest_skills(result: PositionsResult, row: PositionsRow) -> str:
         return f"{wording.name(row)} missed no skill more than once."
     weakest = " and ".join(text for _, text in sorted(missed)[:WEAKEST_SHOWN])
     return f"{wording.name(row)} did worst at {weakest}."
+
+
+def skill_gaps(result: PositionsResult) -> list[str]:
+    return sentences.skill_gaps(result, {row.name: wording.name(row) for row in result.rows})
 
 
 def worst_answers(rows: Sequence[PositionsRow]) -> list[tuple[PositionsRow, WorstAnswer]]:

@@ -125,6 +125,22 @@ def order_in_positions(pair: PlayerPair, labels: Labels) -> str:
     return f"{ahead} lost {gap}, which could be chance{among}. {more_positions(pair)}".strip()
 
 
+def skill_gaps(result: PositionsResult, labels: Labels) -> list[str]:
+    """One for each skill at which two players are shown to differ."""
+    skills = {skill.key: skill.label for skill in result.skills}
+    found = []
+    for pair in result.differences:
+        for gap in pair.skills:
+            sides = zip(gap.shares, pair.players, strict=True)
+            (low, behind), (high, ahead) = sorted(sides)
+            found.append(
+                f'{labels[ahead]} is better than {labels[behind]} at "{skills[gap.key]}": it '
+                f"passed {high:.0%} against {low:.0%}, on the same "
+                f"{counted(gap.opportunities, 'position')}."
+            )
+    return found
+
+
 def more_positions(pair: PlayerPair) -> str:
     if pair.more_positions is None:
         return ""

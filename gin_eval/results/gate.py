@@ -53,6 +53,13 @@ class GateSettings(Settings):
         return self.baseline or self.baseline_run or ""
 
     @property
+    def baseline_player(self) -> str:
+        """The name on the baseline's answers."""
+        if self.baseline_run:
+            return f"{self.candidate} in the run {self.baseline_run}"
+        return self.baseline_name
+
+    @property
     def baseline_in_words(self) -> str:
         """To follow "worse than"."""
         if self.baseline:
@@ -108,6 +115,8 @@ class GateResult(BaseModel, frozen=True):
     warnings: list[str]
     game: str
     conditions: Conditions | None = None
+    baseline_conditions: Conditions | None = None
+    """Those on the baseline's work, whose prompts may be others. None until any has counted."""
     settings: GateSettings
     fake: bool
     sides: dict[str, SideFigures] = {}
@@ -132,7 +141,7 @@ class GateResult(BaseModel, frozen=True):
     changed_skills: list[SkillChange] = []
     """Those that are shown to differ, either way, with the clearest first."""
     worst_answers: list[WorseAnswer] = []
-    """Where the candidate lost most against the baseline, with the worst first."""
+    """Every position in which the candidate lost more than the baseline, with the worst first."""
     prompt_diff: list[str] = []
     """The lines of `changed` that only the baseline was sent (-), or only the candidate (+)."""
 

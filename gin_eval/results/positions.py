@@ -70,7 +70,7 @@ class Answer(Usage, Grade, frozen=True):
     settings: dict[str, Any] = {}
     """The player's behaviour, without credentials."""
     reference: bool = False
-    """One of the game's bots, asked only to give the players' figures a scale."""
+    """It is not ranked: a bot that gives the figures a scale, or a gate's `baseline_run`."""
     played_at: str | None = None
     """The time of the first reply, in ISO 8601 and UTC. None for a bot."""
     finished_at: str | None = None
@@ -132,6 +132,16 @@ class PositionsRow(PlayerKind, BaseModel, frozen=True):
     worst: list[WorstAnswer]
 
 
+class SkillGap(BaseModel, frozen=True):
+    """Two players who are shown to differ, on the positions that tested one skill in both."""
+
+    key: str
+    shares: tuple[Figure, Figure]
+    """Passed, in the order of the players."""
+    opportunities: int
+    holm_p_value: Figure
+
+
 class PlayerPair(BaseModel, frozen=True):
     """Two players, on the positions that both answered."""
 
@@ -148,6 +158,8 @@ class PlayerPair(BaseModel, frozen=True):
     """About how many more would settle it. None if it is settled, or the two are close."""
     in_a_gate: bool = False
     """A gate chose how many they answered, so its interval makes the claim."""
+    skills: list[SkillGap] = []
+    """The clearest first."""
 
 
 class SkillChange(BaseModel, frozen=True):

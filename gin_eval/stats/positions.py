@@ -15,13 +15,14 @@ from gin_eval.results.positions import (
     PositionsResult,
     PositionsRow,
     SkillDefinition,
+    SkillGap,
     SkillValue,
     WorstAnswer,
 )
 from gin_eval.results.usage import total_usage
 from gin_eval.results.work import Observation, date_range, observe_answers, skill_grades
 from gin_eval.stats.claims import Lead, lead_of, rank_of
-from gin_eval.stats.comparison import Difference, compare, corrected
+from gin_eval.stats.comparison import Difference, compare, corrected, skill_differences
 from gin_eval.stats.intervals import Z
 from gin_eval.stats.matchups import errors_to_settle, two_digits
 from gin_eval.stats.measures import LOSS, SkillPassed, chance_loss
@@ -65,7 +66,8 @@ def _result(found: list[Answer], gates: Sequence[GateResult]) -> PositionsResult
         shared &= {each.key for each in own}
     asked = {each.key: each for each in everything}
     positions = set().union(*players.values())
-    references = _by_player(a for a in found if a.reference and a.position in positions)
+    by_bots = [answer for answer in found if answer.reference and answer.player_type == "bot"]
+    references = _by_player(answer for answer in by_bots if answer.position in positions)
 
     names = _in_order(observed, all_answered_all=len(shared) == len(asked))
     pairs = _pairs(names, observed, game.margin_points, gates)
@@ -141,9 +143,9 @@ def _pairs(
         difference = compare(LOSS, observed[second], observed[first])
         if difference:
             found[first, second] = difference
-    pairs = []
+    pairs, gaps = [], _skill_gaps(list(found), observed)
     for players, difference in zip(found, corrected(list(found.values())), strict=True):
-        fields = difference.figures()
+        fields = difference.figures() | {"skills": gaps[players]}
         fields["better"] = {"better": players[0], "worse": players[1], None: None}[
             difference.verdict
         ]
@@ -153,8 +155,44 @@ def _pairs(
         for gate in gates:
             if gate.owns(sample.game, sample.conditions, players, len(difference.pairs)):
                 fields |= {"better": gate.better, "more_positions": None, "in_a_gate": True}
+                fields["skills"] = _gaps_in_a_gate(gate, players)
         pairs.append(PlayerPair(players=players, positions=len(difference.pairs), **fields))
     return pairs
+
+
+def _skill_gaps(
+    pairs: Sequence[tuple[str, str]], observed: Mapping[str, Sequence[Observation]]
+) -> dict[tuple[str, str], list[SkillGap]]:
+    """Corrected for every skill of every pair, since they are read together."""
+    owners, tests = [], []
+    for first, second in pairs:
+        for difference in skill_differences(observed[second], observed[first]):
+            owners.append((first, second))
+            tests.append(difference)
+    gaps = defaultdict(list)
+    for players, test in zip(owners, corrected(tests), strict=True):
+        if test.verdict:
+            gaps[players].append(
+                SkillGap(
+                    key=test.measure,
+                    shares=(test.after, test.before),
+                    opportunities=len(test.pairs),
+                    holm_p_value=test.holm_p_value,
+                )
+            )
+    for found in gaps.values():
+        found.sort(key=lambda gap: (gap.holm_p_value, gap.key))
+    return gaps
+
+
+def _gaps_in_a_gate(gate: GateResult, players: tuple[str, str]) -> list[SkillGap]:
+    """The gate has made these claims already, and the page must not say two things."""
+    gaps = []
+    for change in gate.changed_skills:
+        shares = {gate.candidate: change.candidate, gate.baseline: change.baseline}
+        figures = change.model_dump(exclude={"candidate", "baseline"})
+        gaps.append(SkillGap(**figures, shares=(shares[players[0]], shares[players[1]])))
+    return gaps
 
 
 def _still_needed(difference: Difference, margin: float, comparisons: int) -> int | None:

@@ -11,7 +11,7 @@ import pytest
 
 from gin_eval.common.files import write_atomically
 from gin_eval.evalfile.discovery import relative_path
-from gin_eval.report.links import case_links, with_viewer_in
+from gin_eval.report.links import case_links, link_to_history, with_viewer_in
 from gin_eval.report.page import TITLE, leaderboard_html
 from gin_eval.results.models import Results
 from gin_eval.results.records import GameRecord
@@ -49,6 +49,7 @@ class Page:
         written = self._config.invocation_params.dir / named
         page = written.read_text("utf-8")
         write_atomically(self.path, page.encode())
+        link_to_history(self.path)
         folder = relative_path(self.path.parent, written.parent)
         if self._users_own and folder != os.curdir:
             write_atomically(written, with_viewer_in(folder, page).encode())

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from gin_eval.results.saved_run import SavedRun
 from tests.browser.study import BAD_REPLY, MARKUP, NAME
+from tests.project import path_with
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "negotiation"
 # Positions need a grader, which the example does not have.
@@ -145,7 +146,7 @@ def test_a_game_from_another_package_gets_the_plain_view(visit, project):
         *bots, file="evals/positions.yaml", game="negotiation", rules={}, positions={"count": 4}
     )
     positions.write_text(positions.read_text().replace("seeds:\n- 1\n", ""))
-    project.spawn("evals", env={"PYTHONPATH": str(project.root / "site")})
+    project.spawn("evals", env={"PYTHONPATH": path_with(project.root / "site")})
 
     game = project.games()[0]
     page = replay(visit, game, reports=project.root / "reports")

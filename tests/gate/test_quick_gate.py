@@ -58,8 +58,10 @@ def test_a_fail_names_the_skills_and_the_worst_answers_at_any_n(project):
     assert all(change["candidate"] < change["baseline"] for change in gate["changed_skills"])
     assert '"Beats a constant throw" fell from 100%' in gate["summary"]
     by_position = {answer["position"]: answer for answer in answers(project, player="Rock")}
-    assert len(gate["worst_answers"]) == 5
-    for worst in gate["worst_answers"]:
+    baseline = {answer["position"]: answer["loss"] for answer in answers(project, player="Expert")}
+    worse = {name for name, answer in by_position.items() if answer["loss"] > baseline[name]}
+    assert {worst["position"] for worst in gate["worst_answers"]} == worse
+    for worst in gate["worst_answers"][:5]:
         assert worst["loss"] == by_position[worst["position"]]["loss"] == 2
         assert worst["baseline_loss"] == 0
     project.spawn("evals", "-n", 2, expect=1)

@@ -108,6 +108,9 @@ class GinRummy(Game[GinView]):
         found = mistakes.worst_mistake(step)
         return f"The player {found.deed}." if found else None
 
+    def mistake_keys(self, step: Step) -> Sequence[str]:
+        return mistakes.keys_of(step)
+
     def check_reason(self, reason: str, view: GinView, action: Action) -> Sequence[Claim]:
         # Imported late: its patterns are slow to compile, and few evals ask for reasons.
         from gin_eval.games.gin_rummy.claims import check_reason

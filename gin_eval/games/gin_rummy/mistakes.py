@@ -113,14 +113,16 @@ def worst_mistake(step: Step) -> Mistake | None:
     return max(made, key=lambda mistake: mistake.stake, default=None)
 
 
+def keys_of(step: Step) -> list[str]:
+    return _illegal_keys(step) + [key for key, mistake in _chances(step) if mistake]
+
+
 def measure(steps: Sequence[Step], seat: int) -> dict[str, Tally]:
     decisions = [s for s in steps if s.seat == seat and len(s.view.legal_actions) > 1]
     made: Counter[str] = Counter()
     chances = _illegal_chances([step.view for step in decisions])
     for step in filter(_may_be_mistake, decisions):
-        kinds = _illegal_kinds(step)
-        if kinds:
-            made.update(["illegal", *(f"illegal_{kind}" for kind in kinds)])
+        made.update(_illegal_keys(step))
         for key, mistake in _chances(step):
             chances[key] += 1
             made[key] += mistake is not None
@@ -169,6 +171,11 @@ def _illegal_chances(views: Sequence[GinView]) -> Counter[str]:
 
 def _illegal_kinds(step: Step) -> list[str]:
     return [kind for kind in _ILLEGAL_DEEDS if f"illegal:{kind}" in step.failures]
+
+
+def _illegal_keys(step: Step) -> list[str]:
+    keys = [f"illegal_{kind}" for kind in _illegal_kinds(step)]
+    return ["illegal", *keys] if keys else []
 
 
 def _illegal_moves(step: Step) -> list[Mistake]:

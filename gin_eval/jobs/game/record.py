@@ -115,6 +115,7 @@ def _log_lines(played: PlayedGame) -> Iterator[dict[str, Any]]:
         line |= reason_keys(played, index)
         if mistake := game.mistake(step):
             line["mistake"] = mistake
+            line["mistake_keys"] = game.mistake_keys(step)
         if grade := grades.get(index):
             line["grade"] = {**grade._asdict(), "best_words": game.describe(grade.best)}
         yield line

@@ -160,7 +160,7 @@ class AgentPlayer:
             shown.append(
                 {
                     "model": details["model"],
-                    "messages": _beyond(call.sent, decision.sent),
+                    "sent": call.sent,
                     "reply": details["message"],
                     "failure": call.failure,
                     "latency_ms": call.latency_ms,
@@ -178,10 +178,3 @@ class AgentPlayer:
             "details": {"memory": self._memory, "calls": shown},
         }
         return decision.model_copy(update=totals)
-
-
-def _beyond(sent: list[Message], usual: list[Message]) -> list[Message]:
-    """The messages after the usual ones, which the move log shows anyway."""
-    if usual[-1] in sent:
-        return sent[sent.index(usual[-1]) + 1 :]
-    return sent

@@ -50,7 +50,7 @@ PUBLISHED = {
         candidate baseline verdict evidence pairs_used positions_used headline game settings fake
         sides skill_labels better score interval log_likelihood_ratios bounds first_recorded
         last_recorded difference difference_interval changed_skills worst_answers
-        baseline_commit conditions
+        baseline_commit conditions baseline_conditions
     """,
     "GateSettings": """
         candidate baseline baseline_ref baseline_run evidence margin margin_points margin_given_up
@@ -79,7 +79,9 @@ PUBLISHED = {
     "WorstAnswer": "position phase played better loss",
     "PlayerPair": """
         players positions difference interval p_value holm_p_value better more_positions in_a_gate
+        skills
     """,
+    "SkillGap": "key shares opportunities holm_p_value",
     "Overall": "games sets leader headline rows differences left_out",
     "CountedSet": "game title conditions seed",
     "OverallRow": """
@@ -127,7 +129,7 @@ WITHHELD = {
     "PositionsRow": "reported_models",
     "SeatRecord": "fingerprints reported_models",
     "Answer": "prompt attempts reported_models",
-    "HistoryPoint": "changed_settings reported_models",
+    "HistoryPoint": "changed_settings changed_prompts reported_models",
 }
 """These are left out, or `allowed` makes them anew. A test wants every field on one list."""
 
@@ -152,7 +154,7 @@ GATE_LINES = ("Evidence", "Points lost", "Given up", "Skills", "Games won", "Rou
 
 OF_A_MOVE = (
     *("index", "seat", "phase", "view", "legal_actions", "action", "words", "forced", "given_up"),
-    *("votes", "mistake", "grade"),
+    *("votes", "mistake", "mistake_keys", "grade"),
 )
 OF_AN_ATTEMPT = ("player", "failure", "latency_ms", "tokens", "cost_usd")
 SENT = ("prompt", "system")

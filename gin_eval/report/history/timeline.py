@@ -88,6 +88,8 @@ class HistoryPoint(BaseModel):
     cost_per_decision_usd: Figure | None
     mean_latency_ms: Figure | None
     changed_settings: list[str] = []
+    changed_prompts: list[str] = []
+    """Lines such as `system + Be brief.`"""
     reported_model_changed: bool = False
     changes: list[Change] = []
     flagged: bool = False

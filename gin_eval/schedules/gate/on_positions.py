@@ -25,7 +25,6 @@ from gin_eval.stats.comparison import (
 from gin_eval.stats.intervals import anytime_interval
 from gin_eval.stats.measures import LOSS, Estimate
 
-_WORST_SHOWN = 5
 _USUAL_NOISE = 0.075
 """For estimates, close players are taken to differ as two that move at random this often."""
 
@@ -165,4 +164,4 @@ class PositionsEvidence(Evidence):
                     )
                 )
         worse.sort(key=lambda answer: answer.baseline_loss - answer.loss)
-        return worse[:_WORST_SHOWN]
+        return worse

@@ -179,6 +179,10 @@ class Gate(Schedule):
                 work.add(replayer.work(group))
             course.work.add(work)
             course.steps.append(step)
+            # These are another run's, so they are kept to be shown and are ranked nowhere.
+            shown = {"player": settings.baseline_player, "reference": True}
+            for answer in before.answers if before else ():
+                course.work.answers.append(answer.model_copy(update=shown))
             baseline = before.of(settings.candidate) if before else work.of(settings.baseline_name)
             evidence.add(work.of(settings.candidate), baseline)
             if evidence.rule.decision or evidence.rule.is_stuck or too_old(evidence):

@@ -71,6 +71,7 @@ def result_of(
         prompt_diff=list(baseline.changes.prompt),
         baseline_commit=baseline.commit,
         conditions=evidence.table.conditions,
+        baseline_conditions=evidence.baseline[0].conditions if evidence.baseline else None,
         **{"settings": settings} | evidence.figures(),
     )
 

@@ -2,40 +2,51 @@
 
 /**
  * Each attempt, and then the prompts. `systems` has the system prompt that each attempt was sent.
- * `fold(title, text)` draws a text that the reader can open.
+ * `whose` tells this player's folds from those of others on the page.
  */
-function exchangeOf({ attempts, prompt }, systems, fold) {
+function exchangeOf({ attempts, prompt }, systems, whose = "") {
+  const fold = (title, text) => isShown(text) && folded(title, el("pre", text), whose);
   function attemptOf(attempt, index) {
     const own = attempts.filter((other) => other.player === attempt.player);
     const { reply, failure, message, calls, memory } = attempt;
+    const [changed, sent] = calls
+      ? ["The system prompt offered to it", "What the agent was given"]
+      : ["Its own system prompt", "What it was sent"];
     return el("section.attempt",
       el("h3",
         own.length > 1 ? `Reply ${own.indexOf(attempt) + 1} of ${own.length}` : "Reply",
         attempt.player && [" from ", el("bdi", attempt.player)], " ",
         el(failure ? "span.bad" : "span.good", failure ? `✕ ${failure}` : "✓ legal")),
       usageOf(attempt),
-      systems[index] !== systems[0] && fold("Its own system prompt", systems[index]),
-      fold("What it was sent for this reply", attempt.prompt),
+      systems[index] !== systems[0] && fold(changed, systems[index]),
+      fold(`${sent} for this reply`, attempt.prompt),
       calls?.map((call, n) => innerCallOf(call, n + 1, fold)),
+      calls?.length > 0 && el("h4", "What the agent returned"),
       reply ? el("pre.reply", reply) : el("p.quiet", reply === "" ? "The reply was empty." : "No reply."),
       message && el("p", el("b", "Feedback: "), message),
       isShown(memory) && [el("h4", "Its memory after this reply"), el("pre.memory", memoryText(memory))]);
   }
+  // An agent is only offered our prompts. What its models were sent stands under each call.
+  const [turn, system] = attempts.every((attempt) => attempt.calls)
+    ? ["The turn offered to the agent", "The system prompt offered to the agent"]
+    : ["Prompt", "System prompt"];
   return [
     attempts.map(attemptOf),
-    attempts.length > 0 && el("div.prompts", fold("Prompt", prompt), fold("System prompt", systems[0] || null)),
+    attempts.length > 0 && el("div.prompts", fold(turn, prompt), fold(system, systems[0] || null)),
   ];
 }
 
 /** One that an agent made on the way to its reply. */
 function innerCallOf(call, number, fold) {
-  const { model, messages, reply, failure } = call;
-  const sent = messages.map((message) => `${message.role}:\n${messageText(message)}`).join("\n\n");
+  const { model, sent, messages, reply, failure } = call;
+  const text = (sent ?? messages).map((message) => `${message.role}:\n${messageText(message)}`).join("\n\n");
   const answered = reply && messageText(reply);
   return el("div.call",
     el("h4", `Call ${number}, to `, el("bdi", model), failure && el("span.bad", ` ✕ ${failure}`)),
     usageOf(call),
-    sent ? fold(`The agent's own messages in call ${number}`, sent) : el("p.quiet", "It was sent the prompt below."),
+    // Logs that 0.1.0 wrote have `messages`, which may lack the first ones.
+    !sent && el("p.quiet", "This log may lack some of its messages. Run the evals with --gin-offline to see them all."),
+    text ? fold(`The messages of call ${number}`, text) : null,
     answered ? el("pre.said", answered) : el("p.quiet", "No reply."));
 }
 

@@ -30,6 +30,15 @@ function showFirst(parent, nodes, count) {
   for (const node of nodes.slice(parent.childElementCount, count)) parent.append(node);
 }
 
+/** A fold that the reader opens stays open from move to move, and from position to position. */
+const openFolds = new Set();
+
+function folded(title, content, whose = "") {
+  const key = JSON.stringify([whose, title]);
+  const remember = (event) => openFolds[event.target.parentNode.open ? "delete" : "add"](key);
+  return el("details", { open: openFolds.has(key) }, el("summary", { onclick: remember }, title), content);
+}
+
 function counted(number, noun, plural = `${noun}s`) {
   return `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 }

@@ -4,14 +4,32 @@ const OUTCOMES = {
   won: { label: "Won", test: (entry, seat) => entry.winner === seat },
   lost: { label: "Lost", test: (entry, seat) => entry.winner === 1 - seat },
   drawn: { label: "Drawn", test: (entry) => entry.winner === null },
-  forfeited: { label: "Forfeited", test: (entry, seat) => entry.forfeited[seat] },
+  forfeited: {
+    label: "Forfeited, whole or in part",
+    test: (entry, seat) => entry.forfeited[seat] || entry.forfeits[seat] > 0,
+  },
 };
 
-/** The moves that `show` looks for. A game's entry counts each seat's under the same key. */
+/** The moves that `show` looks for. A game's entry counts each seat's under the same key, or lists it in `kinds`. */
 const SOUGHT = {
   failures: { label: "Failed replies", noun: "a failed reply", test: (move) => failuresIn(move) > 0 },
   mistakes: { label: "Certain mistakes", noun: "a certain mistake", test: (move) => Boolean(move.mistake) },
+  given_up: { label: "Decisions given up", noun: "a decision given up", test: (move) => move.given_up },
 };
+for (const entry of catalogue.games) {
+  for (const kind of entry.kinds.flat()) SOUGHT[kind] ??= soughtKind(kind, catalogue.boards[entry.board]);
+}
+
+/** `failure:CLASS`, or `mistake:KEY` with the key of a metric. */
+function soughtKind(kind, board) {
+  const key = kind.slice(kind.indexOf(":") + 1);
+  if (kind.startsWith("failure:")) {
+    const test = (move) => move.attempts.some((attempt) => attempt.failure === key);
+    return { label: `Failed replies: ${key}`, noun: `a reply that failed as ${key}`, test };
+  }
+  const label = board.mistakes[key];
+  return { label: `Mistake: ${label}`, noun: `the mistake “${label}”`, test: (move) => move.mistake_keys?.includes(key) };
+}
 
 function gameFilters() {
   const players = new Map(
@@ -55,7 +73,7 @@ function fittingSeats(entry, { board, player, opponent, outcome, show, seed }) {
     fits(player, entry.players[seat]) &&
     fits(opponent, entry.players[1 - seat]) &&
     (!outcome || OUTCOMES[outcome].test(entry, seat)) &&
-    (!show || entry[show][seat] > 0));
+    (!show || entry.kinds[seat].includes(show) || entry[show]?.[seat] > 0));
 }
 
 function gameRow(entry, wanted) {
@@ -63,6 +81,7 @@ function gameRow(entry, wanted) {
     const faults = [
       entry.failures[seat] > 0 && counted(entry.failures[seat], "failed reply", "failed replies"),
       entry.mistakes[seat] > 0 && counted(entry.mistakes[seat], "certain mistake"),
+      entry.forfeits[seat] > 0 && counted(entry.forfeits[seat], "forfeited move"),
     ].filter(Boolean);
     return [
       el(entry.winner === seat ? "span.side.won" : "span.side", el("bdi", name),

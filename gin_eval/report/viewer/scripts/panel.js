@@ -6,8 +6,6 @@ function createPanel(entry, game, table) {
   const copy = el("button.copy", { onclick: copyLink, "aria-live": "polite" });
   const headline = el("h2", { "aria-live": "polite" });
   const body = el("div");
-  /** A fold that the reader opens stays open from move to move. */
-  const opened = new Set();
   let link;
 
   async function copyLink() {
@@ -19,16 +17,11 @@ function createPanel(entry, game, table) {
     }
   }
 
-  function fold(title, text) {
-    if (!isShown(text)) return null;
-    const remember = (event) => opened[event.target.parentNode.open ? "delete" : "add"](title);
-    const summary = el("summary", { onclick: remember }, title);
-    return el("details", { open: opened.has(title) }, summary, el("pre", text));
-  }
-
-  function moveDetails(move) {
+  function moveDetails(move, seat) {
+    const inWords = (action) => table.words?.({ ...move, action }) ?? JSON.stringify(action);
     return [
-      remarkOn(move),
+      // What a forfeit cost can depend on what a seat has not yet seen.
+      remarkOn(move, move.action === null && seat === null && costOfForfeit(move, entry, game, table)),
       move.mistake && el("p.verdict.is-bad", el("b", "? A certain mistake. "), move.mistake),
       move.grade && gradeOf(move, table),
       move.votes && votesOn(move, table),
@@ -36,8 +29,8 @@ function createPanel(entry, game, table) {
       move.claims?.length > 0 && el("section",
         el("h3", "Its claims, checked against the position"), el("ul.claims", move.claims.map(claim))),
       move.judge && judgementOf(move.judge, game.record.seats[move.seat].judge),
-      exchangeOf(move, systems[move.index], fold),
-      fold("Legal actions", move.legal_actions.map((action) => JSON.stringify(action)).join("\n")),
+      exchangeOf(move, systems[move.index]),
+      folded("Legal moves", el("pre", move.legal_actions.map(inWords).join("\n"))),
     ];
   }
 
@@ -55,19 +48,29 @@ function createPanel(entry, game, table) {
       } else {
         fill(headline, el("bdi", game.names[move.seat]), " ", stop.words);
         const hidden = "The rest of this move is hidden from this seat. Choose “Both sides” to read it.";
-        fill(body, stop.secret ? el("p.quiet", hidden) : moveDetails(move));
+        fill(body, stop.secret ? el("p.quiet", hidden) : moveDetails(move, seat));
       }
     },
   };
 }
 
-function remarkOn(move) {
+function remarkOn(move, cost) {
   if (move.forced) return el("p.quiet", "This was the only legal action, so nobody was asked.");
   if (move.action === null || move.given_up) {
     const result = move.action === null ? "the move was forfeited" : "a random move was played";
-    return el("p.verdict.is-bad", el("b", "✕ Chances or time ran out, "), `so ${result}.`);
+    return el("p.verdict.is-bad", el("b", "✕ Chances or time ran out, "), `so ${result}. `, cost);
   }
   return move.attempts.length === 0 && el("p.quiet", "No model was asked.");
+}
+
+function costOfForfeit(move, entry, { moves, record }, table) {
+  const next = moves.find((later) => later.index > move.index && later.seat === move.seat);
+  if (!next && entry.forfeited[move.seat]) return "That forfeited the whole game.";
+  const ending = table.ending?.(move);
+  if (ending) return `${ending.title}. ${ending.text}`;
+  if (!next) return `The game ended at ${record.scores.join("–")}.`;
+  const [before, after] = [move, next].map(({ view }) => view.scores?.join?.("–"));
+  return before && after ? `The score went from ${before} to ${after}.` : null;
 }
 
 function gradeOf(move, table) {
@@ -108,16 +111,25 @@ function systemPrompts(moves) {
   }));
 }
 
+/** A record counts an agent's reply as one call, however many it made for it. */
+function callsOf({ moves, record }, seat) {
+  const attempts = moves.filter((move) => move.seat === seat).flatMap((move) => move.attempts);
+  if (record.seats[seat].type === "agent" && attempts.some((attempt) => !attempt.calls)) return "not published";
+  return attempts.reduce((sum, attempt) => sum + (attempt.calls?.length ?? 1), 0);
+}
+
 /** A seat gets only its own figures: the other's count of decisions would tell of hidden ones. */
 function gameSummary(entry, game, viewer) {
   const { seats, scores } = game.record;
   const shown = viewer === null ? [0, 1] : [viewer];
+  const calls = seats.map((_, seat) => callsOf(game, seat));
   const rows = [
     ["Score", (_, i) => scores[i]],
     ["Decisions", (seat) => seat.decisions],
     shown.some((i) => entry.mistakes[i]) && ["Certain mistakes", (_, i) => entry.mistakes[i]],
     ...(shown.some((i) => seats[i].calls) ? [
-      ["Calls", (seat) => seat.calls],
+      ["Calls", (_, i) => calls[i]],
+      shown.some((i) => calls[i] !== seats[i].calls) && ["Replies", (seat) => seat.calls],
       ["Failed replies", (_, i) => entry.failures[i]],
       ["Time in calls", (seat) => duration(seat.latency_ms)],
       ["Cost", (seat) => dollars(seat.cost_usd)],

@@ -11,7 +11,15 @@ function missedSkills({ skills }, only) {
   return Object.keys(skills).filter((key) => !skills[key] && (!only || key === only));
 }
 
-function matchingPositions(set, listing, { player, skill, show }) {
+/** The gate whose worse positions the filters ask for, if they ask for any. */
+function gateOf(set, { player, worse_than: baseline }) {
+  return set.gates.find((gate) => gate.baseline === baseline && (!player || gate.candidate === player));
+}
+
+function matchingPositions(set, all, wanted) {
+  const { player, skill, show } = wanted;
+  const byId = new Map(all.map((item) => [item.id, item]));
+  const listing = wanted.worse_than ? (gateOf(set, wanted)?.worse ?? []).map((id) => byId.get(id)).filter(Boolean) : all;
   const ranked = set.players.filter((each) => !each.reference).length;
   // A lone player can disagree only with the reference bot.
   const compared = ranked > 1 ? ranked : set.players.length;
@@ -27,11 +35,13 @@ function matchingPositions(set, listing, { player, skill, show }) {
 }
 
 function positionFilters(set) {
+  const baselines = [...new Set(set.gates.map((gate) => gate.baseline))];
   return [
     { name: "player", label: "Player", options: set.players.map(({ name, label }) => [name, label]) },
     { name: "skill", label: "Skill", options: set.skills.map(({ key, label }) => [key, label]) },
     { name: "show", label: "Show", options: optionsOf(SHOWN) },
-  ];
+    baselines.length > 0 && { name: "worse_than", label: "Worse than", options: baselines.map((name) => [name, name]) },
+  ].filter(Boolean);
 }
 
 function positionList(set, listing, address) {

@@ -52,7 +52,10 @@ function showReplay(main, entry, loaded, address, signal) {
   function changeSeat(chosen) {
     const { move, after } = stops[at];
     lookAs(chosen);
-    show(stopAt(stops, move.index, after));
+    const next = stopAt(stops, move.index, after);
+    // If this move is hidden from the new seat, its own move in the same round may lie before it.
+    const isHere = (stop) => stop?.after === after && table.chapter?.(stop.move) === table.chapter?.(move);
+    show(!isHere(stops[next]) && isHere(stops[next - 1]) ? next - 1 : next);
   }
 
   onKeys({

@@ -43,11 +43,14 @@ async function route() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const kept = history.state;
+  const step = document.activeElement?.dataset.step;
   await drawPage(signal);
   if (signal.aborted) return;
   scrollTo(0, kept?.scroll ?? 0);
   const left = [...document.querySelectorAll(".games a")].find((link) => link.getAttribute("href") === kept?.href);
-  left?.focus({ preventScroll: true });
+  // Previous and Next are drawn anew with each page, and Enter must go on working.
+  const same = step && document.querySelector(`[data-step="${step}"]`);
+  (left ?? same)?.focus({ preventScroll: true });
 }
 
 async function drawPage(signal) {

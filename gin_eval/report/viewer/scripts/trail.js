@@ -6,8 +6,11 @@ function createTrail(entry, game, address, signal) {
   const { wanted } = readFilters(gameFilters(), address);
   const seats = fittingSeats(entry, wanted);
   if (!wanted.show || seats.length === 0) return null;
-  const { noun, test } = SOUGHT[wanted.show];
-  const found = game.moves.filter((move) => seats.includes(move.seat) && test(move)).map((move) => move.index);
+  const own = game.moves.filter((move) => seats.includes(move.seat));
+  // A game need not say which kind a mistake is. Then the bar has them all, and says so.
+  const isUnsorted = wanted.show.startsWith("mistake:") && !own.some((move) => move.mistake_keys?.length);
+  const { noun, test } = SOUGHT[isUnsorted ? "mistakes" : wanted.show];
+  const found = own.filter(test).map((move) => move.index);
   const games = matchingGames(wanted);
   const place = games.indexOf(entry);
   /** For each direction, the index of a move in this game. */
@@ -19,7 +22,8 @@ function createTrail(entry, game, address, signal) {
     else if (other) follow(linkTo({ game: other.id, ...wanted }));
   }
 
-  const buttons = new Map([-1, 1].map((direction) => [direction, el("button", { onclick: () => step(direction) })]));
+  const buttons = new Map([-1, 1].map((direction) =>
+    [direction, el("button", { "data-step": direction, onclick: () => step(direction) })]));
   const count = el("span");
   const node = el("nav.trail", { "aria-label": `Moves with ${noun}` },
     el("p", el("b", `Moves with ${noun}`, wanted.player && [" by ", el("bdi", wanted.player)]), " · ", count),
