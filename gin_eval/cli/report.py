@@ -1,20 +1,26 @@
 """`gin-eval report`, `history` and `publish`: pages from what is stored, without playing."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 from typer import Argument, Option
 
-from gin_eval.cassettes.store import DEFAULT_RUN
+from gin_eval.cassettes.store import DEFAULT_RUN, CassetteStore
 from gin_eval.cli.common import Cassettes, Reports, Run, saved_run, say
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.phrases import counted
+from gin_eval.jobs.stored import reports_of
 from gin_eval.report import wording
 from gin_eval.report.history import publish as site
 from gin_eval.report.history.allowed import Allowed
+from gin_eval.report.history.leaderboard import rating_remarks
 from gin_eval.report.history.page import DATA, PAGE, skipped_line, summary_lines, write_history
 from gin_eval.report.history.timeline import read_history
+from gin_eval.report.links import link_to_history
 from gin_eval.report.output import rebuild
+from gin_eval.results.saved_run import SavedRun
 
 
 def report(reports: Reports = Path("reports"), run: Run = DEFAULT_RUN) -> None:
@@ -38,7 +44,18 @@ def history(cassettes: Cassettes = Path("cassettes"), reports: Reports = Path("r
             f"{cassettes} holds no finished recording of a model. Run the evals first, or name "
             "another folder with --cassettes."
         )
-    write_history(reports, found)
+    remarks, pages = {}, []
+    for run in CassetteStore(cassettes, DEFAULT_RUN).runs():
+        saved = SavedRun(reports_of(reports, run))
+        with suppress(GinEvalError):  # A history needs no report.
+            remarks |= rating_remarks(found, saved.results(), saved.games())
+        if (saved.folder / "report.html").is_file():
+            pages.append(saved.folder / "report.html")
+    latest = max(pages, key=lambda page: page.stat().st_mtime, default=None)
+    back_to = quote(latest.relative_to(reports).as_posix()) if latest else None
+    write_history(reports, found, back_to, remarks)
+    for page in pages:
+        link_to_history(page)
     for line in summary_lines(found):
         say(line)
     say(f"Wrote {reports / PAGE} and {reports / DATA}.")

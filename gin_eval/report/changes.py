@@ -1,6 +1,7 @@
 """What differs between two versions of a player, in words."""
 
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
@@ -9,6 +10,8 @@ from gin_eval.common.phrases import counted
 from gin_eval.jobs.table import Table
 from gin_eval.players.prompts import PARTS, changed_lines, members_of, prompts_of
 from gin_eval.players.protocol import PlayerSpec
+
+_CODE_DIGEST = re.compile(r"(file|modules)-[0-9a-f]+")
 
 
 def changed_settings(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, tuple[str, str]]:
@@ -22,12 +25,27 @@ def changed_settings(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str
 
 
 def setting_changes(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
-    """A template is named by a digest of its text, which would tell a reader nothing."""
+    """Templates and code are named by digests of their texts, which would tell a reader nothing."""
     lines = []
-    for key, (before, after) in changed_settings(old, new).items():
-        part = key.removeprefix("prompts.")
-        lines.append(f"its {part} prompt" if part in PARTS else f"{key}, from {before} to {after}")
+    for key, (before, after) in changed_settings(_by_member(old), _by_member(new)).items():
+        member, of_prompts, part = key.rpartition("prompts.")
+        if of_prompts and part in PARTS:
+            whose = member.removeprefix("members.").removesuffix(".")
+            lines.append(f"the {part} prompt of {whose}" if whose else f"its {part} prompt")
+        elif key == "agent" and all(_CODE_DIGEST.search(each) for each in (before, after)):
+            lines.append("its code")
+        else:
+            lines.append(f"{key}, from {before} to {after}")
     return lines
+
+
+def _by_member(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """An ensemble's members by their ids, so that a change in one is told as that."""
+    members = settings.get("members")
+    if not isinstance(members, list) or not all(isinstance(each, dict) for each in members):
+        return settings
+    ids = [each.get("id", place) for place, each in enumerate(members)]
+    return {**settings, "members": dict(zip(ids, members, strict=True)), "order of members": ids}
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -16,6 +16,10 @@ MOST_MARKERS = 16
 MOST_CATEGORY_LABELS = 5
 # How far apart the bars of one category stand, as a share of the space between categories.
 BAR_GAP = 0.12
+# The same where categories stand at their own values, as a share of the plot's width.
+PLACED_BAR_GAP = 0.02
+# The width of a character of a label on a phone, as a percentage of the plot's.
+CHARACTER_WIDTH = 2.6
 # The height of a label of two lines, as a percentage of the plot's.
 LABEL_HEIGHT = 14.0
 
@@ -55,6 +59,8 @@ class Chart:
     """With bars, each category stands for itself, so every one is labelled."""
     joined: bool = True
     """False where the categories have no order."""
+    places: Sequence[float] = ()
+    """With bars, the x of each category, from least to most, where they are numbers."""
 
 
 class Label(NamedTuple):
@@ -114,7 +120,8 @@ def lay_out(chart: Chart) -> Drawing:
     for index, line in enumerate(chart.lines):
         own = across
         if chart.categories and chart.intervals == "bars" and not apart:
-            shift = BAR_GAP * (index - (len(chart.lines) - 1) / 2)
+            gap = PLACED_BAR_GAP * (across.end - across.start) if chart.places else BAR_GAP
+            shift = gap * (index - (len(chart.lines) - 1) / 2)
             own = Axis(across.start - shift, across.end - shift)
         traces.append(_trace(chart, line, 0 if apart else index, own, down, labels_at[index]))
     return Drawing(
@@ -155,6 +162,8 @@ def spread(wanted: Sequence[float], height: float = LABEL_HEIGHT) -> list[float]
 
 def _x_axis(chart: Chart, points: Sequence[Point], ends_only: bool) -> tuple[Axis, list[Label]]:
     ticks: list[tuple[float, str]]
+    if chart.places:
+        return _placed_axis(chart)
     if chart.categories and chart.intervals == "bars":
         axis = Axis(-0.5, len(chart.categories) - 0.5)
         return axis, [Label(name, axis.place(x)) for x, name in enumerate(chart.categories)]
@@ -171,6 +180,20 @@ def _x_axis(chart: Chart, points: Sequence[Point], ends_only: bool) -> tuple[Axi
     if ends_only:
         del ticks[1:-1]
     return axis, [Label(text, axis.place(x)) for x, text in ticks]
+
+
+def _placed_axis(chart: Chart) -> tuple[Axis, list[Label]]:
+    """A label that would run into the one before it is left out."""
+    low, high = chart.places[0], chart.places[-1]
+    margin = (high - low) / 16 or 1
+    axis = Axis(low - margin, high + margin)
+    labels, taken = [], -math.inf
+    for name, x in zip(chart.categories, chart.places, strict=True):
+        half = CHARACTER_WIDTH * len(name) / 2
+        if axis.place(x) - half > taken:
+            labels.append(Label(name, axis.place(x)))
+            taken = axis.place(x) + half
+    return axis, labels
 
 
 def _trace(

@@ -252,17 +252,21 @@ def _is_numeric(sweep: SweepResult) -> bool:
 
 def sweep_chart(sweep: SweepResult) -> Chart:
     values = sweep_values(sweep)
+    places = [float(value) for value in values] if _is_numeric(sweep) else []
+    across = dict(zip(values, places or range(len(values)), strict=True))
+    against = f" against {wording.listed(sweep.opponents, 'and')}" if sweep.opponents else ""
     lines = []
     for line in sweep.lines:
-        points = [Point(values.index(p.value), p.score, p.interval) for p in line.points]
+        points = [Point(across[p.value], p.score, p.interval) for p in line.points]
         lines.append(Line(wording.labelled(line.player, line.fake), sorted(points)))
     return Chart(
-        f"Share of games by {sweep.setting}",
+        f"Share of {sweep.title or sweep.game} games{against}, by {sweep.setting}",
         lines,
         x_title=sweep.setting,
         categories=values,
         y_text="{:.0%}".format,
         references=[Reference("even", 0.5)],
         intervals="bars",
-        joined=_is_numeric(sweep),
+        joined=bool(places),
+        places=places,
     )

@@ -38,6 +38,8 @@ _POINTS = [
 ]
 SWEEP = SweepResult(
     game="darts",
+    title="Darts",
+    opponents=["Cycle"],
     setting="temperature",
     values=_VALUES,
     lines=[SweepLine(player=name, fake=False, points=_POINTS) for name in "AB"],
@@ -70,6 +72,7 @@ def write_made_up_page(folder, players):
         records += matchup_records(first, second, played, game="rps", seats=seats)
     results = summarise(records, run_summary())
     results = results.model_copy(update={"gates": [GATE], "sweeps": [SWEEP]})
+    (folder / "results.json").write_text(results.model_dump_json())
     write_new_page(folder / "report.html", results, records)
 
 

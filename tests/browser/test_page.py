@@ -1,4 +1,7 @@
+import json
+import re
 from itertools import pairwise
+from unittest.mock import ANY
 from urllib.parse import parse_qs
 
 import pytest
@@ -87,30 +90,44 @@ def test_failed_replies_show_their_count_and_link_to_their_moves(visit, study):
     page.evaluate(UNFOLD)
     cells = page.get_by_role("region", name="Failed replies").locator("tr", has_text="=1+1")
     cells.get_by_role("link", name=f"{sum(row['failures'].values())} of {row['calls']}").click()
-    assert parse_qs(page.url.rpartition("#")[2]) == {"player": [NAME], "show": ["failures"]}
+    assert parse_qs(page.url.rpartition("#")[2]) == {
+        "board": [ANY],
+        "player": [NAME],
+        "show": ["failures"],
+    }
     page.locator(".games a").first.click()
     expect(page.locator(".panel")).to_contain_text("malformed")
 
 
-def test_print_opens_every_section_and_leaves_out_the_cases(visit):
+def test_print_has_what_is_unfolded_and_leaves_out_the_cases(visit):
     page = visit("report.html")
     expect(page.locator("#results-table")).to_be_visible()
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 7
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
-    expect(page.locator(".gin details:not([open])")).to_have_count(0)
+    expect(page.locator(".gin-fold:not([open]) > summary").first).to_be_visible()
     expect(page.locator(".gin-standings").first).to_be_visible()
     for part in ("#results-table", "#environment", ".controls"):
         expect(page.locator(part)).to_be_hidden()
 
 
-def test_print_cuts_no_column_and_keeps_the_grid_whole(visit, twelve):
-    page = visit("report.html", twelve)
+@pytest.mark.parametrize("made_up", [True, False])
+def test_print_cuts_no_column_and_can_be_read(visit, twelve, made_up):
+    page = visit("report.html", twelve) if made_up else visit("report.html")
+    page.evaluate(UNFOLD)
+    figures = page.locator(".gin td[data-key]:visible")
+    on_screen = set(figures.all_text_contents())
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     page.set_viewport_size(PAPER["viewport"])
     edges = "all => all.map((table) => table.getBoundingClientRect().right)"
     assert max(page.locator(".gin table").evaluate_all(edges)) <= 718
-    expect(page.locator(".gin-grid")).to_have_css("break-inside", "avoid")
+    expect(page.locator(".gin-grid").first).to_have_css("break-inside", "avoid")
+    assert set(figures.all_text_contents()) == on_screen
+    in_points = """all => all.filter((node) => /\\w/.test(node.textContent))
+        .filter((node) => node.checkVisibility())
+        .map((node) => 0.75 * node.currentCSSZoom * parseFloat(getComputedStyle(node).fontSize))"""
+    assert min(page.locator(".gin *").evaluate_all(in_points)) >= 7
 
 
 def test_a_report_sent_alone_says_what_its_links_need(visit, twelve):
@@ -140,7 +157,39 @@ def test_a_sweep_labels_every_value_in_order_and_a_gate_its_bounds(visit, twelve
     places = "all => all.map((marker) => marker.getBoundingClientRect().x)"
     markers = sorted(page.locator(".gin-sweep [role=img] .gin-marker").evaluate_all(places))
     assert len(markers) == 12
+    across = [(x - markers[0]) / (markers[-2] - markers[0]) for x in markers[::2]]
+    assert across == pytest.approx([0, 0.1, 0.2, 0.5, 0.7, 1], abs=0.01)
+    caption = page.locator(".gin-sweep figcaption")
+    expect(caption).to_have_text("Share of Darts games against Cycle, by temperature")
     assert all(right - left > 5 for left, right in pairwise(markers))
     page.get_by_text("The evidence against its bounds").click()
     for bound in ("fails at -2.94", "passes at 2.94"):
         expect(page.get_by_text(bound)).to_be_visible()
+
+
+def test_names_stay_beside_their_figures_on_a_phone(visit, twelve):
+    frame = visit("report.html", twelve, **PHONE).locator(".gin-standings")
+    assert frame.evaluate("(frame) => { frame.scrollLeft = 9999; return frame.scrollLeft; }") > 100
+    row = frame.locator("tbody tr").first
+    name, figure = (each.bounding_box() for each in (row.locator("th"), row.locator("td").last))
+    assert 0 <= name["x"] < name["x"] + name["width"] <= figure["x"] < 360
+
+
+def test_the_first_tab_lands_at_the_top(visit):
+    page = visit("report.html")
+    page.keyboard.press("Tab")
+    expect(page.locator(".gin-masthead a").first).to_be_focused()
+
+
+def test_the_price_is_set_against_the_cheapest_model_not_shown_to_be_weaker(visit, twelve):
+    page = visit("report.html", twelve)
+    top, *others = json.loads((twelve / "results.json").read_text())["leaderboards"][0]["rows"]
+    rivals = [row for row in others if row["name"] not in top["better_than"]]
+    cheapest = min(rivals, key=lambda row: row["cost_per_game_usd"])
+    assert cheapest is not rivals[0]
+    expect(page.locator(".gin-choice")).to_contain_text(f"{cheapest['name']} costs")
+
+
+def test_an_interval_that_says_nothing_reads_too_few_games(visit):
+    row = visit("report.html").locator(".gin-standings tr", has_text="=1+1")
+    expect(row).to_contain_text("too few games")

@@ -1,6 +1,7 @@
 """Positions on the page, in the viewer and in the export, from a quick gate between bots."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -66,3 +67,14 @@ def test_a_skill_leads_to_its_misses(visit):
     link.click()
     expect(page.locator(".positions li")).to_have_count(tested - passed)
     expect(page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_a_position_gives_each_legal_move_in_words_with_its_loss(visit, study):
+    answers = SavedRun(study.root / "reports").answers()
+    answer = next(each for each in answers if each.phase == "discard" and each.player == NAME)
+    page = visit(f"viewer.html#set=gin_rummy&position={answer.position}")
+    rows = page.locator(".legal tbody tr")
+    expect(rows.locator("th")).to_have_text([re.compile(r"^Discards \w+\W+$")] * len(answer.losses))
+    shown = rows.locator("td:nth-child(2)").all_text_contents()
+    assert list(map(float, shown)) == pytest.approx(sorted(answer.losses), abs=0.0051)
+    expect(rows.filter(has_text="=1+1")).to_contain_text(f"{answer.loss:.2f}")

@@ -4,7 +4,7 @@ import copy
 import gzip
 import json
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -13,6 +13,7 @@ from gin_eval.fake_provider import FakeProvider
 from gin_eval.report.viewer import write_viewer
 from gin_eval.results.records import GameRecord
 from tests.browser.study import MARKUP
+from tests.browser.test_page import UNFOLD
 from tests.browser.test_viewer import game_of, replay
 from tests.browser.viewer_study import LONG, script, write_evals
 from tests.project import Project
@@ -207,16 +208,90 @@ def test_each_position_shows_the_system_prompt_that_it_was_sent(visit, study):
 def test_an_agents_calls_and_memory_are_text_and_its_own(visit, study):
     game = game_of(study, "Planner", "Notes")
     page = replay(visit, game)
-    expect(page.locator(".call h4")).to_have_text("Call 1, to main")
-    expect(page.locator(".call pre")).to_have_text(
-        [f"user:\nThink of {MARKUP}", f"I thought of {MARKUP}"]
-    )
-    expect(page.locator(".memory")).to_have_text(f"plan: {MARKUP}")
+    expect(page.locator(".call h4")).to_have_text(["Call 1, to main", "Call 2, to main"] * 2)
+    expect(page.locator(".call .said").first).to_have_text(f"I thought of {MARKUP}")
+    expect(page.locator(".memory")).to_have_text([f"plan: {MARKUP}"] * 2)
     expect(page.locator("img")).to_have_count(0)
     page.get_by_role("button", name="As Notes").click()
     note = study.moves(game)[1]["attempts"][0]["memory"]["note"]
     expect(page.locator(".memory")).to_have_text(f"note: {note}")
     assert not any("onerror" in text for text in at_every_stop(page, 'texts("main")[0]'))
+
+
+def test_an_agents_calls_are_those_that_the_provider_received(visit, study):
+    received = []
+    for request in study.requests:
+        if request.model == "Inner":
+            messages = request.body["messages"]
+            received.append("\n\n".join(f"{m['role']}:\n{m['content']}" for m in messages))
+    page = replay(visit, game_of(study, "Planner", "Notes"))
+    expect(page.get_by_text("Prompt", exact=True)).to_have_count(0)
+    assert list(chain(*at_every_stop(page, 'texts(".call details pre")'))) == received
+    assert received[1].startswith("system:\nBe sly.\n\nuser:\nMy notes.")
+    for label, counts in (("Calls", [len(received), 2]), ("Replies", [4, 2])):
+        row = page.locator(".result tr", has=page.get_by_text(label, exact=True))
+        expect(row.locator("td")).to_have_text(list(map(str, counts)))
+
+
+def moves_along_the_bar(page):
+    """The panel's text at each move that Next leads to, from the first game of a list."""
+    page.locator(".games a").first.click()
+    button, texts = page.locator(".trail button").last, []
+    while True:
+        place = page.locator(".trail p").text_content()
+        texts.append(page.locator(".panel").text_content())
+        if button.get_attribute("aria-disabled") == "true":
+            return texts
+        button.press("Enter")
+        expect(page.locator(".trail p")).not_to_have_text(place)
+        expect(button).to_be_focused()
+
+
+def test_each_count_leads_to_just_its_own_moves(visit, study):
+    for column, failure in enumerate(["illegal:wrong_phase", "illegal:card_not_held"]):
+        page = visit("report.html")
+        page.evaluate(UNFOLD)
+        row = page.get_by_role("region", name="Other illegal moves").locator("tr:has(a)")
+        link = row.filter(has_text="Stumbler").get_by_role("link").nth(column)
+        count = int(link.text_content().split()[0])
+        link.click()
+        texts = moves_along_the_bar(page)
+        assert len(texts) == count
+        assert all(failure in text for text in texts)
+
+
+def test_failed_replies_lead_to_the_games_of_their_own_board(visit):
+    page = visit("report.html")
+    board = page.locator("article", has=page.locator("h2", has_text="Rock Paper Scissors"))
+    board.locator(".gin-standings tr", has_text="Lapser").get_by_role("link").click()
+    expect(page.locator(".games li")).to_have_text([re.compile("Rock Paper Scissors")])
+
+
+def test_a_forfeit_says_what_it_cost(visit, study):
+    game = game_of(study, "Lapser", "Simple")
+    move = next(move for move in study.moves(game) if move["action"] is None)
+    verdict = replay(visit, game, f"&move={move['index']}").locator(".verdict").first
+    expect(verdict).to_contain_text(f"{game['hands'][0]['points'][1]} points to Simple")
+    verdict = replay(visit, game_of(study, "Lapser", "Cycle")).locator(".verdict")
+    expect(verdict).to_contain_text(f"from 0{DASH}0 to 0{DASH}1")
+
+
+def test_changing_the_seat_stays_in_the_round(visit, study):
+    page = replay(visit, games_of(study, "Dice")[0], "&move=5")
+    for _ in range(4):
+        page.keyboard.press("v")
+        expect(page.locator(".place")).to_contain_text("Round 3 ")
+
+
+def test_layoffs_leave_the_score_above_a_phones_controls(visit, study):
+    measures = """[all(".near .points")[0].getBoundingClientRect().bottom,
+      all(".controls")[0].getBoundingClientRect().top,
+      Math.max(...all(".held").map((held) => held.querySelectorAll(".card").length))]"""
+    found = []
+    for game in games_of(study, LONG[0]) + games_of(study, "Careless"):
+        found += at_every_stop(replay(visit, game, **PHONE), measures)
+    assert max(cards for _, _, cards in found) > 11
+    assert all(score <= controls for score, controls, _ in found)
 
 
 @pytest.mark.parametrize("show", ["failures", "mistakes"])
@@ -244,6 +319,8 @@ def test_a_link_leads_through_all_of_a_players_faults(visit, study, show):
 def test_the_list_knows_whose_fault_a_forfeit_or_a_failure_is(visit):
     page = visit("viewer.html#outcome=forfeited")
     expect(page.locator(".side:has(.chip.bad) bdi")).to_have_text(["Quitter (fake)"])
+    forfeits = page.locator(".games li", has_text="Lapser").filter(has_text="forfeited move")
+    expect(forfeits).to_have_count(2)
     page.locator("[name=player]").select_option("Simple")
     expect(page.locator(".games li")).to_have_count(0)
     page = visit("viewer.html#player=Simple&outcome=failures")

@@ -1,16 +1,21 @@
 """A second study for the viewer: whole games, forfeits, a draw, an agent and long names."""
 
+import zlib
+
 from gin_eval.fake_provider import Answer
 from tests.browser.study import MARKUP
 from tests.project import SIMPLE, model
 
 LONG = [f"vendor/a-long-model-name-instruct-2026-{day}" for day in ("03-01", "09-14")]
+NOT_HELD = '{"type": "discard", "card": "Ks"}'
 AGENT = f'''
 async def decide(turn):
     asked = [*turn.messages, {{"role": "user", "content": "Think of {MARKUP}"}}]
     await turn.ask("main", asked)
+    own = [{{"role": "system", "content": "Be sly."}}, {{"role": "user", "content": "My notes."}}]
+    await turn.ask("main", [*own, *turn.messages[1:]])
     turn.memory["plan"] = "{MARKUP}"
-    return turn.legal_actions[0]
+    return turn.legal_actions[0] if len(turn.messages) > 2 else "Not yet."
 '''
 
 
@@ -20,7 +25,10 @@ def script(request):
     if request.model == "Quitter" or (stumbles and '"stock"' in request.prompt):
         return Answer("Hm.")
     if stumbles and '"card"' in request.prompt:
-        return Answer('{"type": "draw", "source": "stock"}')
+        kind = zlib.crc32(request.prompt.encode()) % 2
+        return Answer(NOT_HELD if kind else '{"type": "draw", "source": "stock"}')
+    if request.model == "Lapser" and "Round: 3" not in request.prompt:
+        return Answer("Hm.")
     if "Think of" in request.prompt:
         return Answer(f"I thought of {MARKUP}")
     return None
@@ -52,6 +60,11 @@ def write_evals(project, url):
     seeds = range(1, 221)  # More than the list shows at once.
     rules = {"max_rounds": 12}
     project.eval_file(*throwers, file="evals/rps.yaml", seeds=seeds, rules=rules, **rps)
+
+    lapser = model(url, "Lapser", harness_config={"max_retries": 1})
+    project.eval_file(lapser, SIMPLE, file="evals/lapser.yaml", rules=short, mirror=False)
+    rules = {"max_rounds": 3}
+    project.eval_file(lapser, throwers[1], file="evals/lapser-rps.yaml", rules=rules, **rps)
 
     project.write("evals/planner.py", AGENT)
     main = {key: model(url, "Inner")[key] for key in ("llm_config", "price")}

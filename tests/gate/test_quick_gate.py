@@ -57,6 +57,9 @@ def test_a_fail_names_the_skills_and_the_worst_answers_at_any_n(project):
     gate = verdict(project)
     assert all(change["candidate"] < change["baseline"] for change in gate["changed_skills"])
     assert '"Beats a constant throw" fell from 100%' in gate["summary"]
+    (pair,) = project.results()["positions"][0]["differences"]
+    claimed = [[change["baseline"], change["candidate"]] for change in gate["changed_skills"]]
+    assert [gap["shares"] for gap in pair["skills"]] == claimed
     by_position = {answer["position"]: answer for answer in answers(project, player="Rock")}
     baseline = {answer["position"]: answer["loss"] for answer in answers(project, player="Expert")}
     worse = {name for name, answer in by_position.items() if answer["loss"] > baseline[name]}

@@ -94,7 +94,9 @@ def test_an_edited_prompt_is_a_new_version_on_positions_alone(project, fake):
         project.write("evals/own.txt", text)
         project.pytest("evals")
     (line,) = project.results()["run"]["revisions"]
-    assert re.search("not shown to be better or worse.*prompts.system", line)
+    assert re.search(
+        "not shown to be better or worse than the one before .changed: its system prompt", line
+    )
     (found,) = history_of(project)[1]["models"]
     assert [point["changed_settings"] for point in found["points"]] == [[], ["prompts.system"]]
 

@@ -79,6 +79,8 @@ class Allowed:
                 if set(whole.points[index].changed_settings) - set(keys):
                     keys.append(UNPUBLISHED_SETTINGS)
                 point.changed_settings = keys
+                if self._own_texts:
+                    point.changed_prompts = whole.points[index].changed_prompts
         return shown
 
     def _gate(self, gate: GateResult) -> GateResult:

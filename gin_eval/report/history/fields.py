@@ -109,8 +109,9 @@ PUBLISHED = {
     "History": "format_version models skipped",
     "ModelHistory": "name id game title conditions anchor points",
     "HistoryPoint": """
-        label run revision settings fake first_recorded last_recorded games positions rating loss
-        failed_replies cost_per_decision_usd mean_latency_ms reported_model_changed changes flagged
+        label id run revision settings fake first_recorded last_recorded games positions rating
+        loss failed_replies cost_per_decision_usd mean_latency_ms reported_model_changed changes
+        flagged
     """,
     "Value": "value interval",
     "Change": "measure difference interval paired p_value holm_p_value verdict",

@@ -14,6 +14,7 @@ from gin_eval.jobs.job import Job
 from gin_eval.jobs.stored import with_earlier
 from gin_eval.report import charts, wording
 from gin_eval.report.changes import setting_changes
+from gin_eval.report.history.leaderboard import Remarks
 from gin_eval.report.history.timeline import (
     UNPUBLISHED_SETTINGS,
     Change,
@@ -32,10 +33,12 @@ PAGE, DATA = "history.html", "history.json"
 LINES_SHOWN = 5
 
 
-def write_history(folder: Path, history: History, back_to: str | None = None) -> None:
+def write_history(folder: Path, history: History, back_to: str | None, remarks: Remarks) -> None:
     """`back_to` is the address of a leaderboard to link to."""
     write_atomically(folder / DATA, (history.model_dump_json(indent=2) + "\n").encode())
-    page = own_templates().get_template(PAGE).render(history=history, back_to=back_to)
+    page = (
+        own_templates().get_template(PAGE).render(history=history, back_to=back_to, remarks=remarks)
+    )
     write_atomically(folder / PAGE, page.encode())
 
 
@@ -111,10 +114,11 @@ def revision_lines(
         (before, point), its_tests = points_of([old, new], {})
         compared += its_tests
         if old.revision == new.revision:
-            before.label = f"its version with another {', '.join(point.changed_settings)}"
-        elif not old.revision:
-            before.label = "its version with no revision"
-        point.label = new.revision or "it"
+            changed = "; ".join(setting_changes(old.settings, new.settings))
+            before.label, point.label = f"the one before (changed: {changed})", "this version"
+        else:
+            before.label = old.revision or "its version with no revision"
+            point.label = new.revision or "this version"
         pairs.append((labelled(name, point.fake), before, point))
     judge_changes(compared)
     return [_comparison(*pair) for pair in pairs]

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter, ValidationError
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.files import write_atomically
 from gin_eval.report.history.allowed import Allowed
+from gin_eval.report.history.leaderboard import rating_remarks
 from gin_eval.report.history.page import DATA, own_templates, write_history
 from gin_eval.report.history.timeline import History
 from gin_eval.report.output import results_again, write_results
@@ -50,6 +51,7 @@ def publish(saved: SavedRun, history: History, folder: Path, allowed: Allowed) -
 def _build(saved: SavedRun, history: History, site: Path, allowed: Allowed) -> None:
     games, answers = saved.games(), saved.answers(with_references=True)
     results = results_again(saved, games, answers)
+    remarks = rating_remarks(history, results, games)
     for game in games:
         log = Path(game.moves_file)
         if not log.anchor and ".." not in log.parts and (saved.folder / log).is_file():
@@ -62,7 +64,7 @@ def _build(saved: SavedRun, history: History, site: Path, allowed: Allowed) -> N
     history = allowed.history(history)
 
     write_results(site, games, results, answers)
-    write_history(site, history, back_to="index.html")
+    write_history(site, history, "index.html", remarks)
     index = own_templates().get_template("index.html")
     page = index.render(
         leaderboard=Markup(leaderboard_html(results, games)),

@@ -3,7 +3,7 @@
 `History` is the shape of history.json. docs/leaderboard.md explains its keys and the method.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -27,7 +27,10 @@ from gin_eval.jobs.stored import (
     replay_all,
     reports_of,
 )
+from gin_eval.jobs.templates import saved_prompts
+from gin_eval.players.prompts import changed_lines
 from gin_eval.report.changes import changed_settings
+from gin_eval.report.history.series import name_of, series_of
 from gin_eval.report.summarise import summarise
 from gin_eval.results.models import Design
 from gin_eval.results.records import Conditions, Figure, GameRecord
@@ -72,6 +75,7 @@ class HistoryPoint(BaseModel):
     """One version of a model."""
 
     label: str
+    id: str = ""
     run: str
     revision: str | None
     settings: dict[str, Any]
@@ -120,7 +124,8 @@ class History(BaseModel, frozen=True):
 
 def read_history(cassettes: Path, reports: Path) -> History:
     """From every run's cassettes. The reports matter only until they have been migrated."""
-    versions: dict[tuple[str, ...], list[Version]] = defaultdict(list)
+    versions: list[Version] = []
+    folders: list[Path] = []
     ratings: dict[Key, Estimate] = {}
     names: dict[Key, str | None] = {}
     skipped = Counter[str]()
@@ -135,21 +140,23 @@ def read_history(cassettes: Path, reports: Path) -> History:
         skipped += stored.skipped
         between_bots = play_again(store, notes.bot_games(), notes.template_folders)
         ratings |= _ratings(stored, between_bots, notes.designs())
+        folders += notes.template_folders
         for version in stored.versions():
-            versions[version.key[:3]].append(version)
+            versions.append(version)
             names[version.key] = notes.name_of(version.key.id, version.settings)
     models, compared = [], []
-    for (game_name, _, id), found in sorted(versions.items()):
-        found.sort(key=lambda version: version.order)
-        kind = game_type(game_name)
-        named = [names[version.key] for version in reversed(found)]
+    for found in series_of(versions, names):
+        latest = found[-1].key
+        kind = game_type(latest.game)
         points, its_tests = points_of(found, ratings)
         compared += its_tests
+        for (old, new), point in zip(pairwise(found), points[1:], strict=True):
+            point.changed_prompts = _prompt_edits(old, new, folders)
         models.append(
             ModelHistory(
-                name=next(filter(None, named), id),
-                id=id,
-                game=game_name,
+                name=name_of(found, names),
+                id=latest.id,
+                game=latest.game,
                 title=kind.title,
                 conditions=found[0].conditions,
                 anchor=kind.reference_bot,
@@ -214,6 +221,19 @@ def _ratings(
     return ratings
 
 
+def _prompt_edits(old: Version, new: Version, folders: Sequence[Path]) -> list[str]:
+    """Both were replayed, so their templates are kept. An ensemble's are those of its members."""
+    lines: list[str] = []
+    before, after = (each.settings.get("members") or [each.settings] for each in (old, new))
+    for pair in zip(before, after, strict=False):
+        # Bots have no prompts, and another package's player may mean something else by the key.
+        if all(isinstance(each, dict) and each.keys() & {"llm_config", "agent"} for each in pair):
+            label = new.conditions.prompts
+            was, now = (saved_prompts(folders, new.key.game, label, each).texts for each in pair)
+            lines += [line for line in changed_lines(was, now) if line not in lines]
+    return lines
+
+
 def _labels(versions: Sequence[Version]) -> list[str]:
     """By revision, with the run if there are several, and numbered where that is not enough."""
     several_runs = len({version.key.run for version in versions}) > 1
@@ -234,6 +254,7 @@ def _point(version: Version, label: str, rating: Estimate | None) -> HistoryPoin
     is_priced = usage.cost_usd is not None and decisions
     return HistoryPoint(
         label=label,
+        id=version.key.id,
         run=version.key.run,
         revision=version.revision,
         settings=version.settings,

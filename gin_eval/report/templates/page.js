@@ -29,26 +29,65 @@
   }
 })();
 
-// Paper can neither unfold nor scroll. So every section opens, and a wide table shrinks to fit.
+// Paper cannot scroll, and small print cannot be read. So a wide table is printed in several parts.
 (() => {
   const PAPER_WIDTH = 700;
-  let opened = [];
+  let copies = [];
+
+  /** The columns of each part. Each repeats the `fixed` first ones, which end with the names. */
+  function partsOf(widths, fixed) {
+    const room = widths.slice(0, fixed).reduce((left, width) => left - width, PAPER_WIDTH);
+    const parts = [];
+    let left = -1;
+    for (let column = fixed; column < widths.length; column += 1) {
+      if (widths[column] > left) {
+        parts.push([]);
+        left = room;
+      }
+      parts.at(-1).push(column);
+      left -= widths[column];
+    }
+    return parts;
+  }
+
+  function split(frame) {
+    const table = frame.firstElementChild;
+    table.style.width = "min-content";
+    const widths = [...table.rows[0].cells].map((cell) => cell.getBoundingClientRect().width);
+    table.style.width = "";
+    const fixed = (table.querySelector("thead .gin-name")?.cellIndex ?? 0) + 1;
+    const parts = partsOf(widths, fixed);
+    if (parts.length < 2) return;
+    for (const columns of parts) {
+      const copy = frame.cloneNode(true);
+      for (const row of copy.querySelectorAll("tr")) {
+        const others = [...row.cells].filter((_, column) => column >= fixed && !columns.includes(column));
+        for (const cell of others) cell.remove();
+      }
+      frame.before(copy);
+      copies.push(copy);
+    }
+    frame.hidden = true;
+  }
+
+  function restore() {
+    for (const copy of copies) copy.remove();
+    copies = [];
+    for (const frame of document.querySelectorAll(".gin-scroll")) frame.hidden = false;
+    document.documentElement.classList.remove("gin-paper");
+  }
 
   addEventListener("beforeprint", () => {
-    opened = [...document.querySelectorAll(".gin details:not([open], .gin-left-out *)")];
-    for (const section of opened) section.open = true;
-    const tables = [...document.querySelectorAll(".gin table")];
-    for (const table of tables) table.style.width = "min-content";
-    const widths = tables.map((table) => table.offsetWidth);
-    tables.forEach((table, index) => {
-      table.style.width = "";
-      table.style.setProperty("--fit", Math.min(0.85, PAPER_WIDTH / widths[index]));
-    });
+    restore();
+    // The sizes of print do not yet apply, and the tables must be measured in them.
+    document.documentElement.classList.add("gin-paper");
+    document.querySelectorAll(".gin-scroll:not(details:not([open]) *)").forEach(split);
   });
-  addEventListener("afterprint", () => {
-    for (const section of opened) section.open = false;
-  });
+  addEventListener("afterprint", restore);
 })();
+
+// The results are shown above pytest-html's own parts, so Tab and a screen reader must meet them first.
+if (document.querySelector(".summary .gin")) document.body.prepend(document.querySelector(".summary .gin"));
 
 // pytest-html keeps its sorting in the address. It unescapes that first, which a browser refuses if
 // the path has a `#` or an accent, and then shows no case. Nor should loading add a step to Back.

@@ -81,7 +81,7 @@ function seatOf(scene, seat, side) {
       hand.dealer === seat && el("span.badge", "dealer"),
       hasKnocked && el("span.badge", "knocked"),
       el("span.points", won && el("span.badge.lit", `+${hand.points[seat]}`), scene.scores[seat])),
-    el("div.held", groups),
+    el("div.held", { style: `--cards: ${isOpen || hasKnocked ? melds.flat().length + loose.length : held.length}` }, groups),
     el("p.count", isOpen && countInWords(count)));
 }
 
