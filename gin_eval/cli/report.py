@@ -15,7 +15,7 @@ from gin_eval.jobs.stored import reports_of
 from gin_eval.report import wording
 from gin_eval.report.history import publish as site
 from gin_eval.report.history.allowed import Allowed
-from gin_eval.report.history.leaderboard import rating_remarks
+from gin_eval.report.history.leaderboard import Remarks, rating_remarks
 from gin_eval.report.history.page import DATA, PAGE, skipped_line, summary_lines, write_history
 from gin_eval.report.history.timeline import read_history
 from gin_eval.report.links import link_to_history
@@ -44,7 +44,8 @@ def history(cassettes: Cassettes = Path("cassettes"), reports: Reports = Path("r
             f"{cassettes} holds no finished recording of a model. Run the evals first, or name "
             "another folder with --cassettes."
         )
-    remarks, pages = {}, []
+    remarks: Remarks = {}
+    pages = []
     for run in CassetteStore(cassettes, DEFAULT_RUN).runs():
         saved = SavedRun(reports_of(reports, run))
         with suppress(GinEvalError):  # A history needs no report.

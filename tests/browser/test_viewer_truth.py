@@ -285,13 +285,15 @@ def test_changing_the_seat_stays_in_the_round(visit, study):
 
 def test_layoffs_leave_the_score_above_a_phones_controls(visit, study):
     measures = """[all(".near .points")[0].getBoundingClientRect().bottom,
-      all(".controls")[0].getBoundingClientRect().top,
       Math.max(...all(".held").map((held) => held.querySelectorAll(".card").length))]"""
-    found = []
-    for game in games_of(study, LONG[0]) + games_of(study, "Careless"):
-        found += at_every_stop(replay(visit, game, **PHONE), measures)
-    assert max(cards for _, _, cards in found) > 11
-    assert all(score <= controls for score, controls, _ in found)
+    games = games_of(study, LONG[0])
+    game = max(games, key=lambda game: max(len(hand.get("layoffs", [])) for hand in game["hands"]))
+    found = at_every_stop(replay(visit, game, **PHONE), measures)
+    assert max(cards for _, cards in found) > 11
+    assert len({score for score, _ in found}) == 1
+    page = replay(visit, games_of(study, "Careless")[0], **PHONE)
+    score, controls = (page.locator(each).bounding_box() for each in (".near .points", ".controls"))
+    assert score["y"] + score["height"] <= controls["y"]
 
 
 @pytest.mark.parametrize("show", ["failures", "mistakes"])

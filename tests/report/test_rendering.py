@@ -114,7 +114,8 @@ def test_mistakes_show_their_counts_and_link_to_their_moves(monkeypatch):
     monkeypatch.setattr(Darts, "metrics", lambda self: [bust])
     seats = {"A b": {"tallies": {"bust": (3, 8)}}, "C": {"tallies": {"bust": (0, 8)}}}
     html = html_of(matchup_records("A b", "C", "W", seats=seats))
-    assert 'href="viewer.html#player=A%20b&amp;show=mistakes">3 of 8</a>' in html
+    link = r"viewer.html#board=\w+&amp;player=A%20b&amp;show=mistake%3Abust"
+    assert re.search(f'href="{link}">3 of 8</a>', html)
     assert "<small>0 of 8</small>" in html
 
 
