@@ -66,8 +66,8 @@ def growth_while_streaming(game: str, count: int) -> float:
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=100_000, help="Tasks to stream.")
-    parser.add_argument("--game", default="rps", help="The game to stream.")
+    parser.add_argument("--count", type=int, default=500_000, help="Tasks to stream.")
+    parser.add_argument("--game", default="leduc_poker", help="The game to stream.")
     options = parser.parse_args()
     # First, since the peak of anything before it would hide its growth.
     is_met = growth_while_streaming(options.game, options.count) <= MOST_GROWTH_MB
