@@ -66,7 +66,10 @@ class Answer:
     text: str | None = None
     """The reply, or an error's message. None is the usual one."""
     finish_reason: str = "stop"
-    """`stop`, `length` and `content_filter` are put in each format's words; others go as given."""
+    """`stop`, `length` and `content_filter` are put in each format's words; others go as given.
+
+    `declined` is the model's own refusal.
+    """
     delay: float | None = None
     """Seconds, in place of the behaviour's latency."""
     status: int = 200
@@ -95,3 +98,4 @@ class Answer:
 
 
 Script = Callable[[Request], Answer | None]
+"""None plays as usual. It runs on the server's thread, so to be slow, set `delay`; never sleep."""

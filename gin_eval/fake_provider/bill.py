@@ -1,6 +1,10 @@
 """The server's own account of what a call used and cost.
 
 It shares no code with `gin_eval.providers`, so that each can be tested against the other.
+
+Every completion that was begun is billed, even one that broke off or was abandoned. Errors, and a
+`body` from a script, are free. Four characters count as a token, so a model with a known price
+shows a cost that nobody paid.
 """
 
 from dataclasses import dataclass

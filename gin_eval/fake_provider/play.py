@@ -1,4 +1,8 @@
-"""Choosing a reply: a pure function of the model's name and the messages."""
+"""Choosing a reply: a pure function of the model's name and the messages.
+
+The legal actions are taken from the last user message, and with none the reply is `OK`. Reasons
+are stock ones, and a judge's scores are made up.
+"""
 
 import hashlib
 import json

@@ -1,6 +1,10 @@
 """The odd responses that real providers send, by name.
 
 They follow SDKs, documentation and users' reports. None was captured from a provider.
+
+A script sends one as `Answer(quirk=NAME)`, and any other field that it sets replaces the quirk's
+own value. Errors can be sent in any format. A completion asked for in a format that lacks it gets
+a 400 that says so.
 """
 
 from collections.abc import Callable

@@ -60,6 +60,7 @@ class FakeProvider:
         return f"http://{HOST}:{self.port}"
 
     def stats(self) -> dict[str, Any]:
+        """Also served at `GET /stats`. A queued request counts as in flight."""
         return {
             "requests": self._models.total(),
             "failures": self._failures,

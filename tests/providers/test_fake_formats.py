@@ -4,7 +4,6 @@ import json
 import time
 import urllib.error
 import urllib.request
-from pathlib import Path
 
 import pytest
 from openai.types.chat import ChatCompletionChunk
@@ -130,9 +129,8 @@ def test_every_quirk_is_sent_whole_and_streamed_and_only_a_200_is_billed(fake):
                 assert len(fake.charges) == (response.status == 200), name
 
 
-def test_the_manual_names_every_quirk():
-    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text()
-    assert [name for name in QUIRKS if f"`{name}`" not in page] == []
+def test_every_quirk_says_whom_it_imitates_and_how_that_is_known():
+    assert [name for name, quirk in QUIRKS.items() if not (quirk.provider and quirk.source)] == []
 
 
 @pytest.mark.parametrize(
