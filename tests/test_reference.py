@@ -60,7 +60,8 @@ def test_the_manual_names_the_whole_public_api():
 def test_the_manual_names_every_key_of_an_eval_file():
     keys = [*FileSchema.model_fields, *Defaults.model_fields, *ModelSpec.model_fields]
     for name, inner in FileSchema.model_json_schema()["$defs"].items():
-        if name not in ("GateSettings", "JudgeSpec"):  # Other pages have these.
+        # Other pages have a gate's and a judge's keys, and LiteLLM documents its own.
+        if name not in ("GateSettings", "JudgeSpec", "LlmConfig"):
             keys += inner.get("properties", ())
     assert missing_from("eval-files.md", keys) == []
 
