@@ -52,6 +52,9 @@ def run_revisions(project, url):
         project.pytest("evals/study.yaml")
     project.cli("history")
     project.cli("publish", "site")
+    for seed in (1, 2):  # Another model on another seed has nothing in common with the first.
+        project.eval_file(model(url, served_as=f"openai/m{seed}"), cycle, seeds=[seed], **GAMES)
+        project.pytest("evals/study.yaml", "--gin-run", "swapped")
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +151,10 @@ def test_a_history_and_its_report_link_to_each_other_and_agree(visit, study, fol
 
 def test_a_report_links_to_no_history_that_is_not_there(visit):
     expect(visit("march/report.html").get_by_role("link", name="History")).to_have_count(0)
+
+
+def test_versions_with_nothing_in_common_get_a_whole_sentence(visit):
+    expect(visit("swapped/report.html").get_by_text("too little is shared")).to_have_text(
+        "Model (fake): too little is shared to compare this version with the one before "
+        '(changed: llm_config.model, from "openai/m1" to "openai/m2").'
+    )

@@ -13,6 +13,13 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 PAPER = {"viewport": {"width": 718, "height": 1000}}
 """A4, less its margins."""
 UNFOLD = "document.querySelectorAll('details').forEach((each) => each.open = true)"
+BROKEN_WORDS = """(names, pattern) => names.flatMap(({ firstChild: text }) =>
+    [...text.data.matchAll(new RegExp(pattern, "g"))].filter((word) => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(String))"""
 
 
 @pytest.fixture(scope="module")
@@ -137,15 +144,8 @@ def test_a_report_sent_alone_says_what_its_links_need(visit, twelve):
 def test_names_keep_their_words_whole_on_a_phone(visit, twelve):
     page = visit("report.html", twelve, **PHONE)
     page.evaluate(UNFOLD)
-    broken = """names => names.flatMap(({ firstChild: text }) =>
-        [...text.data.matchAll(/\\S+/g)].filter((word) => {
-            const range = new Range();
-            range.setStart(text, word.index);
-            range.setEnd(text, word.index + word[0].length);
-            return range.getClientRects().length > 1;
-        }).map(String))"""
     assert page.locator("tbody bdi").count() > 100
-    assert page.locator("tbody bdi").evaluate_all(broken) == []
+    assert page.locator("tbody bdi").evaluate_all(BROKEN_WORDS, r"\S+") == []
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 

@@ -13,7 +13,7 @@ from gin_eval.fake_provider import FakeProvider
 from gin_eval.report.viewer import write_viewer
 from gin_eval.results.records import GameRecord
 from tests.browser.study import MARKUP
-from tests.browser.test_page import UNFOLD
+from tests.browser.test_page import BROKEN_WORDS, UNFOLD
 from tests.browser.test_viewer import game_of, replay
 from tests.browser.viewer_study import LONG, script, write_evals
 from tests.project import Project
@@ -423,3 +423,14 @@ def test_a_phone_holds_every_card_the_moves_words_and_both_names(visit, study):
         "(cards) => cards.append(...Array.from({length: 5}, () => cards.firstChild.cloneNode()))"
     )
     assert at_every_stop(page, overflow) == [False]
+
+
+def test_names_break_only_between_words_on_a_phone(visit, study):
+    page = replay(visit, game_of(study, *LONG), **PHONE)
+    page.keyboard.press("End")
+    assert page.locator("bdi, .figures th").evaluate_all(BROKEN_WORDS, r"\w+") == []
+    for link in ("All games", "All positions"):
+        page.get_by_role("link", name=link).click()
+        expect(page.locator("h1")).to_contain_text(re.compile(link.split()[1], re.I))
+        assert page.locator(".games bdi").evaluate_all(BROKEN_WORDS, r"\w+") == []
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
