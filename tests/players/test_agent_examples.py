@@ -87,8 +87,8 @@ def test_the_service_plays_with_a_memory_and_a_cost(project):
 
 
 def test_the_manuals_agent_plays(project, fake):
-    page = (EXAMPLES.parents[1] / "docs/agents.md").read_text()
-    code, file = re.findall(r"^```\w+\n(.*?)^```", page, re.M | re.S)
+    page = (EXAMPLES.parents[1] / "docs/prompts.md").read_text().partition("## Test an agent")[2]
+    code, file = re.findall(r"^```(?:python|yaml)\n(.*?)^```", page, re.M | re.S)
     project.write("evals/planner.py", code)
     player = yaml.safe_load(file)["players"][0]
     player["models"]["main"]["llm_config"]["api_base"] = fake.url

@@ -1,6 +1,6 @@
 """Each model's figures over its versions, and which changes are more than chance.
 
-`History` is the shape of history.json. docs/leaderboard.md explains its keys and the method.
+`History` is the shape of history.json. docs/reference/running.md explains its keys and the method.
 """
 
 from collections import Counter
