@@ -54,7 +54,9 @@ def positions_board(result: PositionsResult, results: Results) -> Board:
         if not result.leader and result.differences[0].more_positions:
             board.remarks.append(sentences.more_positions(result.differences[0]))
         if any(row.calls for row in rows):
-            bots = [f", and the {bot.name} {wording.points(bot.loss)}" for bot in result.references]
+            # A bot among the players is a yardstick already.
+            shown = [] if any(row.is_bot for row in rows) else result.references
+            bots = [f", and the {bot.name} {wording.points(bot.loss)}" for bot in shown]
             board.remarks.append(f"Random moves lose {chance.text} a decision{''.join(bots)}.")
     return board
 

@@ -144,7 +144,8 @@ def skill_gaps(result: PositionsResult, labels: Labels) -> list[str]:
 def more_positions(pair: PlayerPair) -> str:
     if pair.more_positions is None:
         return ""
-    return f"About {counted(pair.more_positions, 'more position')} should tell whether it is real."
+    more = counted(pair.more_positions, "more position")
+    return f"About {more} should tell whether the gap is real."
 
 
 def price_of_the_best(board: Leaderboard) -> str | None:

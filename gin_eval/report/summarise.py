@@ -62,14 +62,11 @@ def summarise(
         leaderboards=leaderboards,
         gates=list(gates),
         positions=positions,
-        overall=_overall(positions, answers, run),
+        overall=_overall(overall_score(positions, answers, gates), run),
     )
 
 
-def _overall(
-    positions: Sequence[PositionsResult], answers: Sequence[Answer], run: RunSummary
-) -> Overall | None:
-    overall = overall_score(positions, answers)
+def _overall(overall: Overall | None, run: RunSummary) -> Overall | None:
     if overall is None:
         return None
     lead, labels = lead_overall(overall), {row.name: wording.name(row) for row in overall.rows}

@@ -14,9 +14,9 @@ from gin_eval.runner.recorder import OpenSchedule, purchases_of
 
 _HOW_TO_NARROW = (
     "The range is wide because nothing tells how much a model writes. To measure that, play with "
-    "--gin-budget 1 and ask again. In games that reaches one matchup, which -k can pick. Those "
-    "calls are kept and count toward the study. Or say what you know in the eval file, as in "
-    "`estimate: {reply_tokens: 800, seconds_per_call: 15}`."
+    "--gin-budget 1 and ask again. In games that reaches one matchup, which pytest's -k can pick. "
+    "Those calls are kept and count toward the study. Or say what you know in the eval file, "
+    "as in `estimate: {reply_tokens: 800, seconds_per_call: 15}`."
 )
 
 

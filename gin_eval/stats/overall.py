@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
+from gin_eval.results.gate import GateResult
 from gin_eval.results.overall import CountedSet, Overall, OverallRow
 from gin_eval.results.positions import Answer, PlayerPair, PositionsResult
 from gin_eval.results.usage import total_usage
@@ -16,9 +17,11 @@ ByGame = Mapping[str, Sequence[Observation]]
 """One player's answers."""
 
 
-def overall_score(results: Sequence[PositionsResult], answers: Iterable[Answer]) -> Overall | None:
+def overall_score(
+    results: Sequence[PositionsResult], answers: Iterable[Answer], gates: Sequence[GateResult]
+) -> Overall | None:
     """None unless some player answered every one of two or more games."""
-    sets = _one_set_a_game(results)
+    sets = _one_set_a_game([each for each in results if not _is_a_gates(each, gates)])
     if len(sets) < 2:
         return None
     observed = _observed(sets, answers)
@@ -75,15 +78,21 @@ def lead_overall(overall: Overall) -> Lead:
     return lead_of(overall.rows, is_level=is_level, has_too_few=overall.rows[0].interval is None)
 
 
-def _one_set_a_game(results: Sequence[PositionsResult]) -> list[PositionsResult]:
-    """That with the most players, and then positions.
+def _is_a_gates(result: PositionsResult, gates: Sequence[GateResult]) -> bool:
+    """Such a set ended when its result was clear, which flatters a lead."""
+    for gate in gates:
+        for row in result.rows:
+            is_a_side = gate.game == result.game and row.name in (gate.candidate, gate.baseline)
+            if is_a_side and row.answered == gate.positions_used:
+                return True
+    return False
 
-    A gate's set does not count: it ended when its result was clear, which flatters a lead.
-    """
+
+def _one_set_a_game(results: Sequence[PositionsResult]) -> list[PositionsResult]:
+    """That with the most players, and then positions."""
     chosen: dict[str, PositionsResult] = {}
     for result in sorted(results, key=lambda each: (-len(each.rows), -each.count)):
-        if not any(pair.in_a_gate for pair in result.differences):
-            chosen.setdefault(result.game, result)
+        chosen.setdefault(result.game, result)
     return [chosen[game] for game in sorted(chosen)]
 
 

@@ -66,3 +66,14 @@ def test_the_interval_holds_the_true_score_and_games_weigh_equally():
         low, high = mean_estimate(estimates).interval
         held += low <= 50 <= high
     assert 186 <= held < 200
+
+
+def test_the_set_that_a_gate_cut_short_is_no_part_of_it(project):
+    expert = {"type": "bot", "name": "Expert", "bot": "expert"}
+    keys = {"rules": {}, "seeds": None, "positions": {"count": 500}}
+    gate = {"candidate": "Random", "baseline": "Expert", "evidence": "positions"}
+    project.eval_file(expert, RANDOM, game="rps", gate=gate, **keys)
+    project.eval_file(expert, RANDOM, game="liars_dice", file="evals/dice.yaml", **keys)
+    project.pytest("evals", expect=1)
+    assert len(project.results()["positions"]) == 2
+    assert project.results()["overall"] is None
