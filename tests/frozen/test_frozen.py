@@ -9,8 +9,13 @@ import pytest
 
 from gin_eval import SavedRun
 
-FOLDERS = {"v1": "e2f3d07d7341a4ed", "v2": "60dc3a6601336855", "v2-studies": "74ba8a746b88ab66"}
-GAMES_AND_MOVES = {"v1": (11, 100), "v2": (1, 5)}
+FOLDERS = {
+    "v1": "e2f3d07d7341a4ed",
+    "v2": "60dc3a6601336855",
+    "v2-studies": "74ba8a746b88ab66",
+    "v3": "11eddc7e7069f984",
+}
+GAMES_AND_MOVES = {"v1": (11, 100), "v2": (1, 5), "v3": (3, 10)}
 
 
 @pytest.fixture(params=GAMES_AND_MOVES)
@@ -72,3 +77,9 @@ def test_saved_reports_open_whole(stored, request):
     assert f"which counts {games} game" in stored.cli("report", "--reports=stored").text
     stored.cli("export", "csv", "--reports=stored")
     assert (stored.root / "stored/export/moves.csv").read_text().count("\n") > moves
+
+
+@pytest.mark.parametrize("stored", ["v3"], indirect=True)
+def test_positions_of_the_games_from_openspiel_keep_their_scores(stored):
+    stored.pytest("evals", "--gin-offline")
+    assert holds(stored.results()["overall"], stored.results("stored")["overall"])

@@ -1,0 +1,10 @@
+game: connect_four
+defaults:
+  llm_config: {api_base: os.environ/FAKE_URL, stream: true}
+  price: {input_per_million: 1, output_per_million: 2}
+players:
+  - {type: llm, name: Streamed, llm_config: {model: openai/stand-in}}
+opponents: [{type: bot, name: Simple, bot: simple}]
+mirror: false
+seeds: [1]
+positions: {count: 3}

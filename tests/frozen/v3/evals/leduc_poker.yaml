@@ -1,0 +1,11 @@
+game: leduc_poker
+defaults:
+  llm_config: {api_base: os.environ/FAKE_URL, stream: true}
+  price: {input_per_million: 1, output_per_million: 2}
+players:
+  - {type: llm, name: Streamed, llm_config: {model: openai/stand-in}}
+opponents: [{type: bot, name: Simple, bot: simple}]
+mirror: false
+rules: {hands: 2}
+seeds: [1]
+positions: {count: 3}
