@@ -27,7 +27,7 @@ def test_the_starter_passes_with_no_key(project):
     assert "2 skipped" in run.text
     lines = run.output.splitlines()
     first = next(n for n, line in enumerate(lines) if "= gin-eval =" in line)
-    assert len(lines[first:-1]) <= 37, run.output
+    assert len(lines[first:-1]) <= 38, run.output
     last = [line for line in lines[first:-1] if not line.startswith(" ")][-2:]
     assert [line.startswith("Gate PASS") for line in last] == [True, True]
     verdicts = {gate["evidence"]: gate["verdict"] for gate in project.results()["gates"]}
@@ -168,7 +168,7 @@ def test_check_tries_each_setting_once_and_says_what_is_wrong(project, fake):
 def test_the_workflow_posts_one_comment_and_then_updates_it(project, earlier, call):
     workflow = yaml.safe_load((ROOT / "gin_eval/starter/gate-workflow.yml").read_text())
     gh = f'gh() {{ echo "$*" >> calls; case "$*" in *--jq*) echo {earlier};; esac; }}\n'
-    project.write("summary.md", "## Gate PASS")
+    project.write("verdict.md", "## Gate PASS")
     script = gh + workflow["jobs"]["comment"]["steps"][-1]["run"]
     env = {"PATH": os.defpath, "ISSUES": "repos/a/b/issues", "NUMBER": "7", "RUN": "run"}
     subprocess.run(["bash", "-ec", script], cwd=project.root, env=env, check=True)

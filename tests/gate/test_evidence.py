@@ -5,6 +5,7 @@ from gin_eval.results.gate import GateSettings
 from gin_eval.results.records import Conditions
 from gin_eval.results.work import Work
 from gin_eval.schedules.gate.on_games import GamesEvidence
+from gin_eval.schedules.gate.steps import Baseline
 from gin_eval.schedules.gate.verdict import result_of
 from tests.builders import matchup_records
 
@@ -22,7 +23,7 @@ def judged(pair, earlier=None, game="rps", **settings):
     baseline = Work(records=earlier).of("New") if earlier else Work(records=pair).of("Old")
     while not evidence.rule.decision:
         evidence.add(Work(records=pair).of("New"), baseline)
-    return result_of(evidence, None)
+    return result_of(evidence, None, [], Baseline())
 
 
 def test_a_forfeited_match_is_lost_however_its_rounds_stood():

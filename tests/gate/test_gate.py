@@ -189,7 +189,7 @@ def test_a_gate_is_whole_in_exactly_one_shard(project):
     ("keys", "message"),
     [
         ({"gate": {"candidate": "Simpel", "baseline": "Random"}}, "Did you mean 'Simple'?"),
-        ({"gate": {"candidate": "Simple"}}, "either `baseline` or `baseline_run`"),
+        ({"gate": {"candidate": "Simple"}}, "give one of `baseline_ref`, `baseline` and"),
         ({"gate": {"candidate": "Simple", "baseline": "Simple"}}, "with itself"),
         ({"gate": {"candidate": "Simple", "baseline": "Random", "margin": 10}}, "less than 0.5"),
         ({"gate": {"candidate": "Simple", "baseline": "Random"}, "opt_in": True}, "never skipped"),

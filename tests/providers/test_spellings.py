@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from gin_eval.cassettes import playback, store
+from gin_eval.cassettes import format, store
 from gin_eval.fake_provider import Answer
 from gin_eval.providers import config
 from tests.project import model
@@ -18,7 +18,7 @@ POINTS = {"cache_control_injection_points": [{"location": "message", "role": "sy
 def first_release():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(config, "_DELIVERY", ())
-        patch.setattr(playback, "current_spelling", lambda identity: identity)
+        patch.setattr(format, "current_spelling", lambda identity: identity)
         patch.setattr(store, "_respelt_stem", lambda path: None)
         yield
 

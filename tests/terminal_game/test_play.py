@@ -7,6 +7,7 @@ import re
 import select
 import signal
 import sys
+import time
 
 import pytest
 
@@ -90,6 +91,7 @@ def test_a_whole_game_through_a_terminal_with_breaks(project):
         terminal.process.kill()
     with Terminal(project, *ada) as terminal:
         assert position(terminal.screen()) == position(later)
+        time.sleep(1)  # Python misses a signal that comes between its prompt and its read.
         terminal.process.send_signal(signal.SIGINT)
         assert "saved" in terminal.screen()
         assert terminal.process.wait() == 0
