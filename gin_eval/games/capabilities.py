@@ -96,6 +96,8 @@ class Grading(Protocol[V_contra]):
 
     grade_version: ClassVar[int | None] = None
     """Of `action_values`. Grades are cached under it. None if the game has no grades."""
+    large_loss: ClassVar[float] = 1.0
+    """In points. The viewer marks a move that loses this much, and takes less for no mistake."""
 
     def action_values(self, views: Sequence[V_contra]) -> Sequence[Sequence[float]]:
         """For each view, an estimate of the points to expect from each legal action, in order.

@@ -46,6 +46,7 @@ class GinRummy(Game[GinView]):
     margin_points = 0.10
     margin_in_games = 0.10  # Measured by benchmarks/positions_validity.py.
     loss_cap = 14.0  # About 1% of worst moves lose more.
+    large_loss = 3.0
     positions_a_game = 12
     twin_change = "the suits exchanged"
 

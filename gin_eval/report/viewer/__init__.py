@@ -118,6 +118,7 @@ def _describe(record: GameRecord, game: Game[Any]) -> dict[str, Any]:
         "title": game.title,
         "conditions": conditions,
         "rules": rules,
+        "large_loss": game.large_loss,
         "mistakes": {each.key: each.label for each in game.metrics() if counts_mistakes(each)},
     }
 

@@ -1,6 +1,6 @@
 // Each stop of the game as a row that leads to it. In a seat's view, only the stops so far.
 
-function createMoveList(names, table, go) {
+function createMoveList(names, table, largeLoss, go) {
   const rows = el("div.rows");
   let items, current, seat;
 
@@ -16,7 +16,7 @@ function createMoveList(names, table, go) {
   return {
     node: el("section.box.move-list",
       el("h2", "Moves"),
-      el("p.quiet", `? certain mistake · ▼ an estimated loss of ${LARGE_LOSS} points or more · ✕ failed reply`),
+      el("p.quiet", `? certain mistake · ▼ an estimated loss of ${largeLoss} points or more · ✕ failed reply`),
       rows),
     use(stops, chosen) {
       seat = chosen;

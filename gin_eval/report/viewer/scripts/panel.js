@@ -23,7 +23,7 @@ function createPanel(entry, game, table) {
       // What a forfeit cost can depend on what a seat has not yet seen.
       remarkOn(move, move.action === null && seat === null && costOfForfeit(move, entry, game, table)),
       move.mistake && el("p.verdict.is-bad", el("b", "? A certain mistake. "), move.mistake),
-      move.grade && gradeOf(move, table),
+      move.grade && gradeOf(move, table, catalogue.boards[entry.board].large_loss),
       move.votes && votesOn(move, table),
       move.reason && el("section", el("h3", "Its reason"), el("blockquote", move.reason)),
       move.claims?.length > 0 && el("section",
@@ -73,11 +73,11 @@ function costOfForfeit(move, entry, { moves, record }, table) {
   return before && after ? `The score went from ${before} to ${after}.` : null;
 }
 
-function gradeOf(move, table) {
+function gradeOf(move, table, largeLoss) {
   const { loss, best, best_words: words } = move.grade;
   if (!loss) return el("p.verdict.is-good", el("b", "✓ The best move, "), "by the grader's estimate.");
-  return el(loss >= LARGE_LOSS ? "p.verdict.is-bad" : "p.verdict",
-    el("b", `${loss >= LARGE_LOSS ? "▼ " : ""}Lost an estimated ${lossOf(move)} points. `),
+  return el(loss >= largeLoss ? "p.verdict.is-bad" : "p.verdict",
+    el("b", `${loss >= largeLoss ? "▼ " : ""}Lost an estimated ${lossOf(move)} points. `),
     `The grader's choice: ${table.words?.({ ...move, action: best }) ?? words}.`);
 }
 

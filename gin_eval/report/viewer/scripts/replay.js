@@ -13,7 +13,7 @@ function showReplay(main, entry, loaded, address, signal) {
 
   const surface = el("section.surface", { "aria-label": "The game" });
   const controls = createControls(names, show, signal);
-  const list = createMoveList(names, table, show);
+  const list = createMoveList(names, table, board.large_loss, show);
   const panel = createPanel(entry, game, table);
   const picker = table.witnessed && seatPicker(names, changeSeat);
   const trail = createTrail(entry, game, address, signal);
@@ -41,7 +41,7 @@ function showReplay(main, entry, loaded, address, signal) {
 
   function lookAs(chosen) {
     seat = chosen;
-    stops = stopsOf(game, table, seat);
+    stops = stopsOf(game, table, seat, board.large_loss);
     picker?.show(seat);
     controls.use(stops, seat);
     list.use(stops, seat);

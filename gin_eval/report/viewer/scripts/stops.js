@@ -1,13 +1,10 @@
 // The places at which a replay stops: before each move, and after one that ends a hand or the game.
 
-/** Grades are estimates, so a smaller loss than this does not count as a mistake. */
-const LARGE_LOSS = 3;
-
 /**
  * `seat` is the one whose view it is, or null to see everything. A stop's `number` counts only the
  * moves that the seat saw, since a gap would give one away.
  */
-function stopsOf(game, table, seat) {
+function stopsOf(game, table, seat, largeLoss) {
   const stops = [];
   let number = -1;
   for (const move of game.moves) {
@@ -15,7 +12,8 @@ function stopsOf(game, table, seat) {
     const words = secret ? table.witnessed(move) : wordsOf(move, table);
     if (words !== null) {
       number += 1;
-      stops.push({ move, number, after: false, words, secret, flags: secret ? [] : flagsOf(move) });
+      const flags = secret ? [] : flagsOf(move, largeLoss);
+      stops.push({ move, number, after: false, words, secret, flags });
     }
     const ending = table.ending?.(move);
     const last = move === game.moves.at(-1);
@@ -36,11 +34,11 @@ function failuresIn(move) {
   return move.attempts.filter((attempt) => attempt.failure).length;
 }
 
-function flagsOf(move) {
+function flagsOf(move, largeLoss) {
   const failures = failuresIn(move);
   return [
     move.mistake && { symbol: "?", text: "certain mistake" },
-    move.grade?.loss >= LARGE_LOSS && { symbol: "▼", text: `about ${lossOf(move)} points lost` },
+    move.grade?.loss >= largeLoss && { symbol: "▼", text: `about ${lossOf(move)} points lost` },
     failures > 0 && { symbol: "✕", text: counted(failures, "failed reply", "failed replies") },
   ].filter(Boolean);
 }
