@@ -67,6 +67,7 @@ def test_an_edited_file_is_kept_and_an_unedited_one_makes_way(empty):
         (["gtp-5.2"], "The nearest name in its table is gpt-5.2."),
         (["claude-opsu-4-6"], "The nearest name there is claude-opus-4-6."),
         (["gpt-5.2"], "OPENAI_API_KEY is unset or empty. Set it, or write it in .env."),
+        (["m", "--api-base", "os.environ/NO_SUCH_URL"], "NO_SUCH_URL is unset"),
         (["bot:exprt"], "Did you mean 'expert'?"),
         (["m", "--price", "3"], "such as 1.25,10"),
         (["m", "--api-base", "http://me:hunter2-secret@127.0.0.1:1/v1"], "may hold a secret"),
@@ -85,6 +86,20 @@ def test_it_warns_before_it_spends_and_shows_what_the_budget_bought(empty, fake)
     text = empty.cli(*words, expect=1).text
     assert text.index("probably too small") < text.index("Partial results")
     assert 0 < len(fake.requests) < 10
+
+
+def test_it_tells_of_a_clash_with_another_file(empty, fake):
+    words = ("run", "m", "--api-base", fake.url, *RPS)
+    assert "Warning" not in empty.cli(*words).text
+    text = empty.cli(*words, "--name", "short", "--max-tokens", 100).text
+    assert "`pytest evals` cannot run this with your other files" in text
+
+
+def test_a_password_in_the_address_is_refused_once_and_costs_nothing(empty, fake, monkeypatch):
+    monkeypatch.setenv("URL", fake.url.replace("//", "//me:hunter2-secret@"))
+    words = ("run", "m", "--api-base", "os.environ/URL", "--price", "1,1", *RPS)
+    assert "Take it out of the address" in empty.cli(*words, expect=1).text
+    assert empty.results()["run"]["unconfirmed_spending_usd"] == 0
 
 
 def test_one_player_plays_whole_games_against_a_bot(empty):

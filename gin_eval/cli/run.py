@@ -2,7 +2,7 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from typer import Argument, Option, echo
 
-from gin_eval.cli.common import check_run_name, from_here, say
+from gin_eval.cli.common import check_run_name, from_here, project_evals, say
 from gin_eval.cli.run_file import DEFAULT_POSITIONS, Wanted, games_named
 from gin_eval.common.errors import EvalFileError, GinEvalError, UnfinishedError
 from gin_eval.common.files import write_atomically
@@ -18,6 +18,7 @@ from gin_eval.common.naming import slug
 from gin_eval.common.project import EVALS, project_root, relative_path
 from gin_eval.evalfile import written
 from gin_eval.evalfile.schema import DEFAULT_GAME, MAX_POSITIONS, MAX_SEEDS
+from gin_eval.evalfile.study import load_study
 from gin_eval.providers.client import obstacle
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.names import name_warning, unknown_provider
@@ -82,6 +83,7 @@ def run(
     say(f"Wrote {first}{f' and {len(others)} more' if others else ''}.")
     if removed:
         say(f"Removed the last command's {', '.join(map(str, removed))}. No recording is lost.")
+    _warn_of_clashes(texts)
     if to_ask:
         say(preview.estimate()[0])
     try:
@@ -121,6 +123,18 @@ def _trial_suite(texts: dict[Path, str], root: Path, budget: float | None) -> Su
     return suite
 
 
+def _warn_of_clashes(own: Collection[Path]) -> None:
+    """A name has one behaviour in a project, and other files may have the same models."""
+    others = [path for path in project_evals() if path not in own]
+    if not others:
+        return
+    errors = load_study({path: str(path) for path in [*others, *own]}).errors
+    for path in own:
+        if path in errors:
+            say(f"Warning: `pytest evals` cannot run this with your other files. {errors[path]}")
+            return
+
+
 def _to_ask(suite: Suite) -> list[Endpoint]:
     endpoints: dict[str, Endpoint] = {}
     for test in suite.tests.values():
@@ -139,7 +153,8 @@ def _check_models(endpoints: Sequence[Endpoint], *, will_call: bool) -> None:
             continue
         warning = name_warning(config, datetime.now(UTC).date())
         blocked = obstacle(config) if will_call else None
-        if needs_a_price(endpoint):
+        # An address that is unset would otherwise look like an unknown model.
+        if needs_a_price(endpoint) and not (blocked and config.api_base):
             cause = warning or f"The price of {endpoint.player} is unknown."
             problems.append(f"{cause} If the name is right, {_GIVE_A_PRICE}")
         elif blocked:

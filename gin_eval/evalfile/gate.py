@@ -15,16 +15,14 @@ from gin_eval.evalfile.schedules import named
 from gin_eval.evalfile.schema import DEFAULT_GAME, FileSchema
 from gin_eval.evalfile.source import Source
 from gin_eval.evalfile.table import read_table
+from gin_eval.evalfile.unseen import headers_of, unseen_change
 from gin_eval.jobs.table import Table
 from gin_eval.players.bot import BotSpec
 from gin_eval.players.protocol import PlayerSpec
-from gin_eval.providers.config import ENVIRONMENT_PREFIX
-from gin_eval.report.changes import Changes, changed_settings, changes_between
+from gin_eval.report.changes import Changes, changes_between
 from gin_eval.results.gate import GateSettings
 from gin_eval.schedules.gate.schedule import Gate
 from gin_eval.schedules.gate.steps import Baseline, BlockSteps, SeedSteps, Side, Steps
-
-_NEW_REVISION = "Give it a new `revision`, and the gate will compare the two."
 
 
 class GateOptions(NamedTuple):
@@ -118,7 +116,7 @@ def _in_the_file(baseline: Side, candidate: Side) -> Baseline:
     changes = changes_between(*baseline, *candidate)
     if changes.lines or not candidate.player.is_recorded:
         return Baseline(changes)
-    if _headers(baseline.player) != _headers(candidate.player):
+    if headers_of(baseline.player) != headers_of(candidate.player):
         return Baseline(Changes(["its headers"]))
     return Baseline(
         flaw=(
@@ -138,7 +136,7 @@ def _at_a_revision(
         revision = Revision(source.path, settings.baseline_ref)
         old = _read_side(revision.file(), settings, schema, source, candidate.player)
         changes = changes_between(*old, *candidate)
-        flaw = _unseen_change(old.player, candidate.player, changes, revision)
+        flaw = unseen_change(old.player, candidate.player, changes, revision)
     except NothingToCompareError as reason:
         return None, Baseline(is_absent=str(reason))
     except UnfitGateError as error:
@@ -181,8 +179,8 @@ def _read_side(
             if name in (spec.name, spec.id):
                 return Side(spec.model_copy(update=own), table)
     raise UnfitGateError(
-        f"{source.label} has no player {wanted[0]} on {ref}. Name one of its players there with "
-        f"`baseline`: {', '.join(spec.name for spec in specs)}."
+        f"{source.label} has no player {wanted[0]} on {ref}. If you renamed it, give it its old "
+        f"`id`. Or name one of these with `baseline`: {', '.join(spec.id for spec in specs)}."
     )
 
 
@@ -196,28 +194,3 @@ def _refuse_absolute_paths(value: Any, key: str = "") -> None:
             _refuse_absolute_paths(inner, key)
     elif key in ("system", "turn", "feedback", "agent") and Path(str(value)).is_absolute():
         raise EvalFileError(f"Write `{key}` as a path from the eval file's folder.")
-
-
-def _unseen_change(
-    old: PlayerSpec, new: PlayerSpec, changes: Changes, revision: Revision
-) -> str | None:
-    """Why the player may have changed, although its recordings would be taken for the same."""
-    settings = changed_settings(old.behaviour(), new.behaviour())
-    variables = 0
-    for key, values in settings.items():
-        is_address = key.endswith(("api_base", "base_url"))
-        variables += is_address and all(ENVIRONMENT_PREFIX in value for value in values)
-    if len(changes.lines) > variables:
-        return None
-    if variables or _headers(old) != _headers(new):
-        what = "the variable that holds its address" if variables else "its headers"
-        return f"Only {what} changed, so {new.name} may be another deployment. {_NEW_REVISION}"
-    code = "\n".join(new.source_files().values())
-    for path in revision.edited_files() if code else ():
-        if f'{path.name}"' in code or f"{path.name}'" in code:
-            return f"{path} changed, and the code of {new.name} names that file. {_NEW_REVISION}"
-    return None
-
-
-def _headers(player: PlayerSpec) -> list[object]:
-    return [(each.config.headers, each.config.extra_headers) for each in player.endpoints()]

@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from gin_eval.common.errors import UnfitGateError
+from gin_eval.common.files import read_saved_text
 
 # Larger files are data, and so are recordings. No template or module is that large.
 _LARGEST_FILE = 2_000_000
@@ -68,6 +69,19 @@ class Revision:
         for old, new in zip(words[1::3], words[2::3], strict=False):
             if new == name:
                 return old
+        # git misses a move that is not yet staged, or that came with many edits.
+        tree, gone = _exported(self.root, self.commit), []
+        for path in self.edited_files():
+            is_gone = path.suffix.lower() in (".yaml", ".yml") and not (self.root / path).exists()
+            if is_gone and (tree / path).is_file() and _has_a_gate(tree / path):
+                gone.append(str(path))
+        if len(gone) > 1:
+            raise UnfitGateError(
+                f"{name} is new since {self._ref}, and may be any of {', '.join(gone)}, which are "
+                "gone. Move one file at a time, with `git mv`."
+            )
+        if gone:
+            return gone[0]
         raise NothingToCompareError(f"{name} is new since {self._ref}")
 
     def _how_to_fetch(self) -> str:
@@ -79,6 +93,12 @@ class Revision:
             f"This clone has no revision {self._ref}. Check the name, or fetch it with `{fetch}`. "
             "In GitHub Actions, give actions/checkout `fetch-depth: 0`."
         )
+
+
+def _has_a_gate(file: Path) -> bool:
+    with suppress(ValueError):
+        return "baseline_ref" in read_saved_text(file)
+    return False
 
 
 def default_branch(folder: Path) -> str:

@@ -9,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    PrivateAttr,
     ValidationError,
     field_validator,
     model_serializer,
@@ -146,6 +147,8 @@ class LlmConfig(Settings):
     extra_headers: dict[str, str] | None = None
     headers: dict[str, str] | None = None
 
+    _model_variable: str | None = PrivateAttr(None)
+
     @model_validator(mode="before")
     @classmethod
     def _explain_refused_keys(cls, written: Any) -> Any:
@@ -164,6 +167,14 @@ class LlmConfig(Settings):
         if refusals:
             raise ValidationError.from_exception_data(cls.__name__, refusals)
         return written
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _note_the_models_variable(cls, written: Any, validate: Any) -> "LlmConfig":
+        config: LlmConfig = validate(written)
+        if isinstance(written, dict) and _is_variable(str(written.get("model"))):
+            config._model_variable = written["model"].removeprefix(ENVIRONMENT_PREFIX)
+        return config
 
     @field_validator("model")
     @classmethod
@@ -201,17 +212,20 @@ class LlmConfig(Settings):
         """What is set, without credentials, headers or the way of delivery."""
         return with_variables(self._without_secrets(set()), counted_value)
 
-    def unset_settings(self) -> list[str]:
-        """The variables that count by their value and have none, so its recordings are unknown."""
-        names = []
+    def counted_variables(self) -> list[str]:
+        """Those that count by their value."""
+        names = [self._model_variable] if self._model_variable else []
 
         def note(written: str) -> str:
-            if not peek(written):
-                names.append(written.removeprefix(ENVIRONMENT_PREFIX))
+            names.append(written.removeprefix(ENVIRONMENT_PREFIX))
             return written
 
         with_variables(self._without_secrets(set()), note)
         return names
+
+    def unset_settings(self) -> list[str]:
+        """The variables that count by their value and have none, so its recordings are unknown."""
+        return [name for name in self.counted_variables() if not peek(ENVIRONMENT_PREFIX + name)]
 
     def _without_secrets(self, found: set[str]) -> dict[str, Any]:
         shown = {}

@@ -30,7 +30,7 @@ from gin_eval.providers.signs import (
     Kind,
     meaning_of,
 )
-from gin_eval.providers.wire import Exchange
+from gin_eval.providers.wire import PASSWORD_BESIDE_A_KEY, Exchange
 
 FAKE_HEADER = "x-gin-eval-fake"
 
@@ -185,6 +185,9 @@ def _text_of_part(part: Any) -> str:
 
 
 def _broken(error: Exception, secrets: frozenset[str]) -> ProviderError:
+    if PASSWORD_BESIDE_A_KEY in str(error):
+        advice = "A password in `api_base` cannot be sent beside a key. Take it out of the address."
+        return _fault("bad_request", advice, secrets)
     message = f"No complete answer ({type(error).__name__}): {_TLS.sub('', str(error))}"
     by_proxy = _REFUSED_BY_PROXY.match(str(error))
     return _fault("proxy" if by_proxy else "connection", message, secrets)

@@ -21,6 +21,8 @@ from gin_eval.providers.written import MODEL_PATHS, change_in
 
 T = TypeVar("T")
 
+PASSWORD_BESIDE_A_KEY = "credentials encoded in URL"
+"""In the words with which aiohttp refuses to send such a request."""
 _FAILURES_TO_CONNECT = ("ConnectError", "ConnectTimeout", "ProxyError")
 
 
@@ -144,6 +146,8 @@ def _watched(send: Any, httpx: Any) -> Any:
             exchange.broken = error
             # LiteLLM gives these names to some later breaks too.
             if type(error).__name__ in _FAILURES_TO_CONNECT and not progress.connected:
+                progress.sent = False
+            if PASSWORD_BESIDE_A_KEY in str(error):
                 progress.sent = False
             raise
         progress.status = response.status_code

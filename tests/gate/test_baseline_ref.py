@@ -88,14 +88,52 @@ def test_another_deployment_needs_a_revision(project, fake, monkeypatch, change)
     assert verdict(project)["verdict"] == "pass"
 
 
-def test_a_file_that_an_agent_reads_cannot_change_unnoticed(project):
-    code = 'def decide(turn):\n    return open("evals/advice.txt").read()\n'
-    project.write("evals/mine.py", code)
-    project.write("evals/advice.txt", "Knock.")
-    write(project, {"type": "agent", "name": "Model", "agent": "mine.py:decide"})
+READS_A_FILE = """from pathlib import Path
+def decide(turn):
+    return turn.legal_actions[int({path}.read_text())]
+"""
+
+
+def agent_with_data(project, path, **settings):
+    project.write("evals/mine.py", READS_A_FILE.format(path=path))
+    agent = {"type": "agent", "name": "Model", "agent": "mine.py:decide", **settings}
+    write(project, agent, QUICK | {"margin_points": 0.2}, game="liars_dice")
+
+
+@pytest.mark.parametrize(
+    ("path", "options"),
+    [('Path("evals/pick.txt")', {}), ('Path(turn.options["at"])', {"at": "evals/pick.txt"})],
+)
+def test_a_baseline_never_plays_with_todays_data(project, path, options):
+    agent_with_data(project, path, options=options)
+    project.write("evals/pick.txt", "0")
     commit(project)
-    project.write("evals/advice.txt", "Never knock.")
-    assert "evals/advice.txt changed" in verdict(project)["summary"]
+    project.write("evals/pick.txt", "-1")
+    agent_with_data(project, path, options=options, revision="2")
+    assert "the baseline may read today's copy" in verdict(project)["summary"]
+    assert not project.cassettes()
+
+
+def test_data_beside_an_agents_code_is_compared_under_a_new_revision(project):
+    path = '(Path(__file__).parent / "pick.txt")'
+    agent_with_data(project, path)
+    project.write("evals/pick.txt", "0")
+    commit(project)
+    project.write("evals/pick.txt", "-2")
+    agent_with_data(project, f"{path}.absolute()")
+    assert "Give it a new `revision`" in verdict(project)["summary"]
+    agent_with_data(project, path, revision="2")
+    assert verdict(project)["verdict"] == "fail"
+
+
+def test_a_setting_that_git_does_not_hold_is_never_called_the_same(project, fake, monkeypatch):
+    monkeypatch.setenv("MODEL", "openai/first")
+    write(project, model(fake.url, served_as="os.environ/MODEL"))
+    commit(project)
+    gate = verdict(project)
+    assert (gate["verdict"], "the variable MODEL" in gate["summary"]) == ("error", True)
+    write(project, model(fake.url, served_as="openai/first"))
+    assert (verdict(project)["verdict"], fake.requests) == ("pass", [])
 
 
 def test_on_games_each_version_meets_the_same_opponent(project):
@@ -117,7 +155,7 @@ def test_it_is_skipped_only_where_there_is_nothing_to_compare_with(project):
     assert "is new since main" in said and "1 skipped" in said
 
     commit(project)
-    git(project.root, "mv", "evals/study.yaml", "evals/renamed.yaml")
+    (project.root / "evals/study.yaml").unlink()  # Moved without telling git.
     write(project, BOT | {"noise": 0.9}, file="evals/renamed.yaml")
     assert verdict(project)["verdict"] == "fail"
 
@@ -130,6 +168,8 @@ def test_a_missing_revision_or_player_is_an_error_that_says_what_to_do(project):
     write(project, SIMPLE)
     gate = verdict(project)
     assert (gate["verdict"], "with `baseline`: Model" in gate["summary"]) == ("error", True)
+    write(project, SIMPLE | {"id": "Model"})
+    assert verdict(project)["verdict"] == "pass"
     write(project, SIMPLE, QUICK | {"baseline": "Model"})
     assert verdict(project)["verdict"] == "pass"
 

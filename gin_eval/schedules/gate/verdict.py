@@ -100,7 +100,8 @@ def _rule(evidence: Evidence, stopped: GinEvalError | None, baseline: Baseline) 
         claim = f"not better than {other} by the margin" if wants_better else f"worse than {other}"
         advice = "Read in the report where it goes wrong, mend that, and run the gate again."
         return Ruling("fail", f"{candidate} is {claim}.", next_step=advice)
-    headline = f"The {settings.evidence} do not yet show how {candidate} compares with {other}."
+    claim = f"{'better' if wants_better else 'worse'} than {other}"
+    headline = f"The {settings.evidence} do not yet show whether {candidate} is {claim}."
     return Ruling("inconclusive", headline, (), str(stopped) if stopped else evidence.how_to_add())
 
 
