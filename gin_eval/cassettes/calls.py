@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from gin_eval.common.json_values import json_object
 from gin_eval.common.naming import digest, digest_of_messages
 from gin_eval.games.protocol import Action
 from gin_eval.migrations.identities import first_checksum
@@ -147,7 +148,10 @@ def usage_of(calls: Sequence[Call]) -> Usage:
         if call.reader is not None:
             readers.add(call.reader)
         elif call.text is not None and not call.is_inner:
-            readers.add(FIRST_READER)
+            # The versions agree on a legal action with no word around it.
+            is_bare_action = not call.failure and json_object(call.text)
+            if not is_bare_action:
+                readers.add(FIRST_READER)
     return Usage(
         fake=any(call.fake for call in calls),
         calls=len(calls),

@@ -2,12 +2,15 @@
 
 import pytest
 
+from gin_eval.fake_provider import Answer
 from tests.gate import test_quick_gate
-from tests.gate.test_gate import against_rock, always, verdict
+from tests.gate.test_gate import against_rock, verdict
 from tests.positions.test_runs import positions_file
 from tests.project import edit_cassette, model
 
 MIXED = "mix replies read by versions 1 and 2"
+BARE = '{"move": "paper"}'
+PROSE = f"I throw this.\n{BARE}"
 
 
 def as_version_2(metadata):
@@ -28,7 +31,7 @@ def write_eval_file(project, player, evidence, baseline_run=None):
 
 @pytest.mark.parametrize("evidence", ["games", "positions"])
 def test_a_gate_and_compare_say_when_the_baseline_had_another_reader(project, fake, evidence):
-    fake.script = always("paper")
+    fake.script = lambda request: Answer(PROSE)
     write_eval_file(project, model(fake.url), evidence)
     project.pytest("evals", "--gin-run", "before")
     earlier = project.cassettes()
@@ -44,11 +47,13 @@ def test_a_gate_and_compare_say_when_the_baseline_had_another_reader(project, fa
     assert MIXED in project.cli("compare", "before", "default").text
 
 
-def test_the_results_say_when_two_players_had_different_readers(project, fake):
+@pytest.mark.parametrize("reply", [PROSE, BARE])
+def test_the_results_say_when_the_readers_could_differ(project, fake, reply):
+    fake.script = lambda request: Answer(reply)
     positions_file(project, model(fake.url, "Old"), count=4)
     project.pytest("evals")
     for path in project.cassettes():
         edit_cassette(path, as_version_2, reseal=True)
     positions_file(project, model(fake.url, "Old"), model(fake.url, "New"), count=4)
     project.pytest("evals")
-    assert MIXED in " ".join(project.results()["run"]["warnings"])
+    assert (MIXED in " ".join(project.results()["run"]["warnings"])) == (reply == PROSE)
