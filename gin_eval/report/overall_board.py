@@ -95,4 +95,6 @@ def _order(pair: PlayerPair, labels: Mapping[str, str]) -> str:
         return f"{ahead} and {behind} scored the same ({evidence})."
     if pair.better:
         return f"{ahead} scores {gap:,.1f} more than {behind} ({evidence})."
-    return f"{ahead} scored {gap:,.1f} more than {behind} ({evidence}), which could be chance."
+    among = " among so many comparisons" if interval and interval[0] > 0 else ""
+    lead = f"{ahead} scored {gap:,.1f} more than {behind}"
+    return f"{lead} ({evidence}), which could be chance{among}."
