@@ -18,6 +18,7 @@ install-check:
 
 # benchmarks/fitting/ is left out: it makes the weights and landmarks that are shipped.
 benchmarks: .venv/.installed-dev
+	$(BIN)/pip install --quiet bitbully==0.0.79  # The peer of connect_four_solver.py.
 	@missed=; for script in benchmarks/*.py; do \
 		echo "== $$script"; $(BIN)/python $$script || missed="$$missed $$script"; \
 	done; test -z "$$missed" || { echo "Missed a target:$$missed"; exit 1; }
