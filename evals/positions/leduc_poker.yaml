@@ -1,4 +1,4 @@
-# Two real models, small enough for a laptop's CPU, and three bots answer positions of Leduc poker.
+# Three real models, small enough for a laptop's CPU, and three bots answer positions of Leduc poker.
 # The cassettes are committed; docs/reference/providers.md says how to serve the models and record more.
 game: leduc_poker
 players:
@@ -8,6 +8,9 @@ players:
   - type: llm
     name: SmolLM2-360M Q8
     llm_config: {model: openai/SmolLM2-360M-Instruct-Q8_0, api_base: "http://127.0.0.1:8361/v1"}
+  - type: llm
+    name: SmolLM2-1.7B Q4
+    llm_config: {model: openai/SmolLM2-1.7B-Instruct-Q4_0, api_base: "http://127.0.0.1:8170/v1"}
   - {type: bot, name: Expert, bot: expert}
   - {type: bot, name: Simple, bot: simple}
   - {type: bot, name: Random, bot: random}

@@ -10,4 +10,4 @@ defaults:
   harness_config: {turn_timeout_ms: 900000, retry_timeout_ms: 900000, total_turn_timeout_ms: 2700000}
   price: {input_per_million: 0, output_per_million: 0}
   limits: {max_in_flight: 1}
-positions: {count: 20}
+positions: {count: 50}
