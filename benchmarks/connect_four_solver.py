@@ -1,7 +1,7 @@
 """Connect Four's positions: how long they take to make, and whether another solver agrees.
 
-The other solver is BitBully, which is under the AGPL and no dependency of gin-eval. `make benchmarks`
-installs it for this script alone.
+The other solver is BitBully, which is under the AGPL and no dependency of gin-eval.
+`make benchmarks` installs it for this script alone.
 """
 
 import argparse
