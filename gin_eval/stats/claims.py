@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from gin_eval.results.models import Leaderboard, Row
 from gin_eval.results.overall import OverallRow
-from gin_eval.results.positions import PositionsRow
+from gin_eval.results.positions import PlayerPair, PositionsRow
 
 FEW_GAMES = 10
 """With fewer, a rating is little more than a guess."""
@@ -26,6 +26,15 @@ class Lead(NamedTuple):
     @property
     def leader(self) -> str | None:
         return self.player if self.kind == "first" else None
+
+
+def weaker_players(names: Sequence[str], pairs: Sequence[PlayerPair]) -> dict[str, list[str]]:
+    """For each name, those that it is shown to be better than."""
+    better_than: dict[str, list[str]] = {name: [] for name in names}
+    for pair in pairs:
+        if pair.better:
+            better_than[pair.better] += [name for name in pair.players if name != pair.better]
+    return better_than
 
 
 def rank_of(name: str, better_than: Mapping[str, Sequence[str]], field: int) -> tuple[int, int]:

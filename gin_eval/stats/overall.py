@@ -9,7 +9,7 @@ from gin_eval.results.overall import CountedSet, Overall, OverallRow
 from gin_eval.results.positions import Answer, PlayerPair, PositionsResult
 from gin_eval.results.usage import total_usage
 from gin_eval.results.work import Observation, observe_answers
-from gin_eval.stats.claims import Lead, lead_of, rank_of
+from gin_eval.stats.claims import Lead, lead_of, rank_of, weaker_players
 from gin_eval.stats.comparison import compare, corrected, mean_difference
 from gin_eval.stats.measures import SCORE, Estimate, mean_estimate
 
@@ -39,10 +39,7 @@ def overall_score(
     means = {name: mean_estimate(list(own.values())) for name, own in scores.items()}
     names = sorted(means, key=lambda name: (-round(means[name].mean, 9), name))
     pairs = _pairs(names, observed)
-    better_than: dict[str, list[str]] = {name: [] for name in names}
-    for pair in pairs:
-        if pair.better:
-            better_than[pair.better] += [name for name in pair.players if name != pair.better]
+    better_than = weaker_players(names, pairs)
     rows = []
     for name in names:
         everything: list[Observation] = []

@@ -21,7 +21,7 @@ from gin_eval.results.positions import (
 )
 from gin_eval.results.usage import total_usage
 from gin_eval.results.work import Observation, date_range, observe_answers, skill_grades
-from gin_eval.stats.claims import Lead, lead_of, rank_of
+from gin_eval.stats.claims import Lead, lead_of, rank_of, weaker_players
 from gin_eval.stats.comparison import Difference, compare, corrected, skill_differences
 from gin_eval.stats.intervals import Z
 from gin_eval.stats.matchups import errors_to_settle, two_digits
@@ -71,10 +71,7 @@ def _result(found: list[Answer], gates: Sequence[GateResult]) -> PositionsResult
 
     names = _in_order(observed, all_answered_all=len(shared) == len(asked))
     pairs = _pairs(names, observed, game.margin_points, gates)
-    better_than: dict[str, list[str]] = {name: [] for name in names}
-    for pair in pairs:
-        if pair.better:
-            better_than[pair.better] += [name for name in pair.players if name != pair.better]
+    better_than = weaker_players(names, pairs)
     rows = []
     for name in names:
         on_shared = LOSS.estimate([each for each in observed[name] if each.key in shared])
