@@ -38,6 +38,16 @@ _NUMBERS = (
 )
 # These leave the model's own distribution as it is, so nothing is lost with them.
 _NEUTRAL = {"temperature": 1, "top_p": 1, "presence_penalty": 0, "frequency_penalty": 0}
+# A setting and its value, then each key and value by which some provider is told of it.
+_MODES = (
+    ("thinking.type", "adaptive", [("type", "adaptive")]),
+    ("thinking.type", "disabled", [("type", "disabled"), ("thinkingBudget", 0)]),
+    (
+        "response_format.type",
+        "json_object",
+        [("type", "json_object"), ("response_mime_type", "application/json"), ("format", "json")],
+    ),
+)
 _EFFORT_KEYS = ("effort", "reasoning_effort", "thinkingLevel")
 _OLLAMA_OPTIONS = {
     "temperature": "temperature",
@@ -73,7 +83,7 @@ def change_in(body: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | No
     for key, value in body.items():
         if key not in _PROMPT_KEYS:
             sent += flattened(key, value)
-    name = _left_out(sent, arguments)
+    name = _left_out(sent, arguments) or _changed_mode(body, arguments)
     if name:
         return (
             f"LiteLLM would not send `{name}` to this model as it is written, so nothing was sent."
@@ -99,6 +109,16 @@ def _left_out(sent: list[tuple[str, Any]], arguments: Mapping[str, Any]) -> str 
     for key, value in (arguments.get("extra_body") or {}).items():
         if value is not None and key not in (*keys, *_PROMPT_KEYS):
             return f"extra_body.{key}"
+    return None
+
+
+def _changed_mode(body: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | None:
+    sent = flattened("", dict(body))
+    for name, value, forms in _MODES:
+        if at(arguments, name) == value and not any(form in sent for form in forms):
+            return name
+    if arguments.get("safety_settings") and not {"safety_settings", "safetySettings"} & set(body):
+        return "safety_settings"
     return None
 
 

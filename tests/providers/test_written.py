@@ -14,6 +14,37 @@ from tests.providers.calls import MESSAGES, served_by
 
 GEMINI = "gemini/gemini-3.1-pro-preview"
 BUDGET = {"type": "enabled", "budget_tokens": 2000}
+MODELS = [
+    "gpt-5.2",
+    "openai/responses/gpt-5.2",
+    "claude-opus-4-6",
+    "claude-haiku-4-5",
+    GEMINI,
+    "gemini/gemini-2.5-pro",
+    "deepseek/deepseek-flash",
+    "xai/grok-4.3",
+    "openrouter/a/m",
+]
+BEHAVIOUR = [
+    {"temperature": 0.3},
+    {"top_p": 0.7},
+    {"top_k": 7},
+    {"max_tokens": 777},
+    {"max_completion_tokens": 777},
+    {"stop": "END"},
+    {"seed": 7},
+    {"presence_penalty": 0.3},
+    {"frequency_penalty": 0.3},
+    {"logit_bias": {7: 2.5}},
+    {"response_format": {"type": "json_object"}},
+    {"safety_settings": [{"category": "HARM_CATEGORY_HARASSMENT", "threshold": "BLOCK_NONE"}]},
+    {"reasoning_effort": "high"},
+    {"thinking": BUDGET},
+    {"thinking": {"type": "adaptive"}},
+    {"thinking": {"type": "disabled"}},
+    {"verbosity": "low"},
+    {"store": False},
+]
 
 
 @pytest.mark.parametrize(
@@ -23,6 +54,9 @@ BUDGET = {"type": "enabled", "budget_tokens": 2000}
         (GEMINI, {"reasoning_effort": "minimal"}, "as `low`"),
         (GEMINI, {"presence_penalty": 0.2}, "`presence_penalty`"),
         (GEMINI, {"thinking": BUDGET}, "`thinking.budget_tokens`"),
+        ("gemini/gemini-2.5-pro", {"thinking": {"type": "disabled"}}, "`thinking.type`"),
+        ("claude-haiku-4-5", {"thinking": {"type": "adaptive"}}, "`thinking.type`"),
+        ("claude-opus-4-6", {"response_format": {"type": "json_object"}}, "`response_format.type`"),
         ("claude-opus-4-6", {"reasoning_effort": "minimal"}, "as `low`"),
         ("openrouter/a/m", {"reasoning_effort": "max"}, "as `xhigh`"),
         ("deepseek/deepseek-v3.2", {"thinking": BUDGET}, "`thinking.budget_tokens`"),
@@ -39,6 +73,32 @@ def test_a_setting_that_would_be_changed_is_refused_unsent(run, fake, model, set
     assert caught.value.permanent and not fake.requests
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_each_setting_changes_the_request_or_is_refused(run, fake, model):
+    run(client.complete(served_by(fake, model), MESSAGES, None))
+    for setting in BEHAVIOUR:
+        with suppress(ProviderError):
+            run(client.complete(served_by(fake, model, **setting), MESSAGES, None))
+            assert fake.requests[-1].body != fake.requests[0].body, setting
+    assert len(fake.requests) > 5
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("gemini/gemini-2.5-flash", {"thinking": {"type": "disabled", "budget_tokens": 0}}),
+        ("claude-opus-4-6", {"thinking": {"type": "adaptive"}}),
+        ("claude-opus-4-6", {"thinking": {"type": "disabled"}}),
+        ("deepseek/deepseek-flash", {"thinking": {"type": "disabled"}}),
+        ("gpt-5.2", {"response_format": {"type": "json_object"}}),
+        ("openai/responses/gpt-5.2", {"response_format": {"type": "json_object"}}),
+        (GEMINI, {"response_format": {"type": "json_object"}}),
+    ],
+)
+def test_a_setting_in_the_providers_own_form_is_sent(run, fake, model, settings):
+    assert run(client.complete(served_by(fake, model, **settings), MESSAGES, None)).text
+
+
 def test_an_agents_keywords_are_checked_too(run, fake):
     config = served_by(fake, GEMINI, reasoning_effort="none")
     assert run(client.complete(config, MESSAGES, None, keywords={"reasoning_effort": "low"})).text
@@ -47,20 +107,7 @@ def test_an_agents_keywords_are_checked_too(run, fake):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize(
-    "model",
-    [
-        "gpt-5.2",
-        "openai/responses/gpt-5.2",
-        "claude-opus-4-6",
-        "claude-haiku-4-5",
-        GEMINI,
-        "gemini/gemini-2.5-pro",
-        "deepseek/deepseek-flash",
-        "xai/grok-4.3",
-        "openrouter/a/m",
-    ],
-)
+@pytest.mark.parametrize("model", MODELS)
 def test_usual_settings_pass(run, fake, model, stream):
     settings = {"temperature": 1.0, "reasoning_effort": "high", "max_tokens": 32768}
     config = served_by(fake, model, stream=stream, **settings)
