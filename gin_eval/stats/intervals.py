@@ -71,23 +71,31 @@ def score_interval(scores: Sequence[float]) -> Interval:
 def pairs_interval(pairs: Sequence[Tally]) -> Interval:
     """Student's interval, widened to allow for a kind of pair that has not turned up yet.
 
-    A sample can easily miss a kind that makes up 3 in n of all pairs, and each of those might be
-    lost, or won. Without that allowance a lopsided matchup looks far more certain than it is.
+    Each pair of that kind might be lost, or won. Without that allowance a lopsided matchup looks
+    far more certain than it is.
     """
     if not pairs:
         return (0.0, 1.0)
     total, games = pooled(pairs)
     share = min(max(total / games, 0.0), 1.0)
-    unseen = 1 - SIGNIFICANCE ** (1 / len(pairs))
-    low, high = share, share
+    unseen = unseen_share(len(pairs))
     student = mean_interval(pairs)
     if student:
-        low, high = student
         # Nearer one half, both wins and losses have been seen, and the spread speaks for them.
         unseen *= max(LEAST_ALLOWANCE, (2 * share - 1) ** 2)
+    return _widened(student or (share, share), share, unseen)
+
+
+def unseen_share(count: int) -> float:
+    """The share of cases that a sample of this size can easily miss altogether: about 3 in it."""
+    return 1 - math.pow(SIGNIFICANCE, 1 / count)
+
+
+def _widened(interval: Interval, share: float, unseen: float) -> Interval:
+    """To hold the share that it would be if `unseen` of all cases went wholly either way."""
     return (
-        max(0.0, min(low, share - unseen * share)),
-        min(1.0, max(high, share + unseen * (1 - share))),
+        max(0.0, min(interval[0], share - unseen * share)),
+        min(1.0, max(interval[1], share + unseen * (1 - share))),
     )
 
 
@@ -97,6 +105,9 @@ def share_interval(seeds: Sequence[Tally]) -> Interval:
     That number follows from the spread between seeds (Korn and Graubard, 1998). It is at most the
     opportunities, less an allowance for few seeds, and at least what remains if each seed is all
     or nothing. A record with no spread gets the most, so that one slip cannot raise a lower bound.
+
+    Rare failures often come in bunches, and a sample without a bunch shows no spread. So it is
+    widened to allow for a kind of seed that has not turned up yet.
     """
     total, opportunities = pooled(seeds)
     share = total / opportunities
@@ -105,7 +116,7 @@ def share_interval(seeds: Sequence[Tally]) -> Interval:
         error = standard_error(seeds)
         worth = min(share * (1 - share) / error**2, opportunities) if error else opportunities
         trials = max(trials, worth * (Z / _student(len(seeds))) ** 2)
-    return wilson(share, trials)
+    return _widened(wilson(share, trials), share, LEAST_ALLOWANCE * unseen_share(len(seeds)))
 
 
 def anytime_log_odds(distance: float, games: float) -> float:

@@ -15,12 +15,12 @@ from scipy.special import ndtr, stdtrit
 from gin_eval.games.metrics import Tally
 from gin_eval.results.work import Observation
 from gin_eval.stats.intervals import (
-    SIGNIFICANCE,
     UPPER_QUANTILE,
     Interval,
     Z,
     pooled,
     share_interval,
+    unseen_share,
 )
 from gin_eval.stats.significance import estimate_share, sign_flip_p_value, student_p_value
 
@@ -149,7 +149,7 @@ class GameScore(Measure):
         """None where random moves lose nothing either."""
         if not pooled(tallies).opportunities:
             return None
-        return weighted_mean(tallies, 100 * _unseen_share(count))
+        return weighted_mean(tallies, 100 * unseen_share(count))
 
 
 class FailedReplies(Measure):
@@ -167,7 +167,7 @@ class FailedReplies(Measure):
     def difference(self, pairs: Sequence[Pair]) -> Estimate:
         # Each counts once, since a player that fails makes more calls.
         gaps = by_cluster((old.cluster, self.value(new) - self.value(old), 1) for old, new in pairs)
-        mean, interval, p_value, _ = weighted_mean(gaps, _unseen_share(len(pairs)))
+        mean, interval, p_value, _ = weighted_mean(gaps, unseen_share(len(pairs)))
         return Estimate(mean, interval and (max(interval[0], -1), min(interval[1], 1)), p_value)
 
 
@@ -269,9 +269,4 @@ def chance_loss(observations: Sequence[Observation]) -> float | None:
 
 
 def _unseen_loss(observations: Sequence[Observation]) -> float:
-    return _unseen_share(len(observations)) * (chance_loss(observations) or 0.0)
-
-
-def _unseen_share(count: int) -> float:
-    """The share of cases that a sample of this size can easily miss altogether: about 3 of it."""
-    return 1 - math.pow(SIGNIFICANCE, 1 / count)
+    return unseen_share(len(observations)) * (chance_loss(observations) or 0.0)

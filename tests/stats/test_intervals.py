@@ -81,15 +81,28 @@ def allowance(seeds):
     return (stats.norm.ppf(0.975) / stats.t.ppf(0.975, seeds - 1)) ** 2
 
 
-def test_a_record_with_no_spread_counts_its_opportunities():
-    assert share_interval([Tally(0, 50)] * 10) == pytest.approx(wilson(0, 500 * allowance(10)))
+def test_a_record_with_no_spread_allows_for_a_bad_seed_that_has_not_come():
+    assert share_interval([Tally(0, 50)] * 10) == pytest.approx((0, (1 - 0.05**0.1) / 3))
+    # With few opportunities a seed, their number is the tighter limit.
+    assert share_interval([Tally(0, 2)] * 10) == pytest.approx(wilson(0, 20 * allowance(10)))
+
+
+@pytest.mark.parametrize(("truth", "seeds"), [(0.9, 5), (0.97, 25), (0.99, 25), (0.01, 100)])
+def test_share_intervals_cover_the_truth_when_rare_failures_come_in_bunches(truth, seeds):
+    rng = np.random.default_rng(1)
+    own_shares = rng.beta(2 * truth, 2 * (1 - truth), (500, seeds))
+    covered = 0
+    for totals in rng.binomial(30, own_shares).tolist():
+        low, high = share_interval([Tally(total, 30) for total in totals])
+        covered += low <= truth <= high
+    assert covered >= 465
 
 
 @pytest.mark.parametrize(("seeds", "each"), [(20, 15), (5, 60), (100, 3)])
 def test_a_better_record_never_has_a_lower_bound(seeds, each):
     tallies = [Tally(each, each)] * seeds
     perfect = share_interval(tallies)
-    assert perfect[0] > 0.97 and perfect[1] == 1
+    assert perfect[0] > 1 - 1 / seeds - 1 / (seeds * each) and perfect[1] == 1
     for slip in range(8):
         tallies[slip % seeds] = Tally(tallies[slip % seeds].total - 1, each)
         low, high = share_interval(tallies)
