@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from gin_eval.fake_provider import FakeProvider
+from tests.browser import viewer_study as second
 from tests.browser.study import script, write_evals
 from tests.project import Project
 
@@ -15,6 +16,16 @@ def study(tmp_path_factory):
     with FakeProvider(script=script) as fake:
         write_evals(project, fake.url)
         project.pytest("evals", "--gin-grade-models")
+    return project
+
+
+@pytest.fixture(scope="session")
+def viewer_study(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("viewer"))
+    with FakeProvider(script=second.script) as fake:
+        second.write_evals(project, fake.url)
+        project.pytest("evals")
+        project.requests = list(fake.requests)
     return project
 
 

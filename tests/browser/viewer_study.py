@@ -71,3 +71,22 @@ def write_evals(project, url):
     agent = {"type": "agent", "name": "Planner", "agent": "planner.py:decide"}
     players = [agent | {"models": {"main": main}}, model(url, "Notes", memory="notes")]
     project.eval_file(*players, file="evals/agent.yaml", rules={"max_rounds": 2}, **rps)
+
+
+def at_every_stop(page, expression):
+    """Stepping from inside the page takes a fraction of the time."""
+    return page.evaluate(f"""() => {{
+      const all = (selector) => [...document.querySelectorAll(selector)];
+      const texts = (selector) => all(selector).map((node) => node.textContent);
+      const [next] = all('[aria-label="Next move"]');
+      const found = [{expression}];
+      while (next.getAttribute("aria-disabled") === "false") {{
+        next.click();
+        found.push({expression});
+      }}
+      return found;
+    }}""")
+
+
+def games_of(study, name):
+    return [game for game in study.games() if name in game["players"]]
