@@ -1,8 +1,12 @@
 """`gin-eval run`, from an empty folder."""
 
+import signal
 from dataclasses import replace
 
 import pytest
+
+from gin_eval.fake_provider import Answer
+from tests.project import wait_until
 
 RPS = ("--game", "rps", "--positions", 10)
 
@@ -43,6 +47,19 @@ def test_it_buys_only_what_is_new_and_pytest_replays_it(empty, fake):
     recorded = empty.results()["positions"]
     empty.pytest("evals", "--gin-offline")
     assert (empty.results()["positions"], len(fake.requests)) == (recorded, 30)
+
+
+def test_after_ctrl_c_the_same_command_goes_on(empty, fake):
+    fake.script = lambda request: Answer(delay=2)
+    command = ("run", "m", "--api-base", fake.url, "--price", "1,2", "--max-tokens", 100, *RPS)
+    with empty.start(*command, module="gin_eval") as process:
+        wait_until(lambda: fake.requests)
+        process.send_signal(signal.SIGINT)
+        output, _ = process.communicate(timeout=60)
+    assert process.returncode == 130 and "run the same command again" in output
+    fake.script = None
+    empty.cli(*command)
+    assert len(fake.requests) == 10
 
 
 def test_an_edited_file_is_kept_and_an_unedited_one_makes_way(empty):

@@ -76,6 +76,11 @@ def test_rewards_are_a_runs_losses_for_the_same_replies(game, project, fake, mon
     assert 8 < sum(answer["given_up"] for answer in answers) < 22
 
 
+def test_a_missing_template_is_sought_from_the_current_folder():
+    with pytest.raises(gin_eval.GinEvalError, match="Paths start from the current folder"):
+        gin_eval.tasks(prompts={"turn": "missing.txt"})
+
+
 def game_turn(game):
     return (game_type(game).prompts / "v1/turn.txt").read_text()
 

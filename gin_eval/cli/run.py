@@ -91,6 +91,9 @@ def run(
     except UnfinishedError:
         _show(root, models if api_base else ())
         raise
+    except KeyboardInterrupt:
+        say("Stopped. Every reply that came is kept, so run the same command again to go on.")
+        raise
     # Checkpoints on one's own server are read in their order.
     _show(root, models if api_base else ())
 

@@ -108,11 +108,12 @@ def read_templates(choice: Settings, folder: Path) -> dict[str, str]:
     for part in PARTS:
         file = getattr(choice, part)
         if file:
-            texts[part] = _read_template(folder / file, part)
+            texts[part] = _read_template(folder, file, part)
     return texts
 
 
-def _read_template(path: Path, part: str) -> str:
+def _read_template(folder: Path, file: str, part: str) -> str:
+    path = folder / file
     try:
         if path.stat().st_size > MAX_TEMPLATE_BYTES:
             problem = f"it is larger than the limit of {MAX_TEMPLATE_BYTES:,} bytes"
@@ -122,7 +123,8 @@ def _read_template(path: Path, part: str) -> str:
                 return text
             problem = "it is empty"
     except OSError as error:
-        problem = f"{error.strerror}. Paths start from the eval file's folder"
+        start = "the current folder" if folder == Path() else "the eval file's folder"
+        problem = f"{error.strerror}. Paths start from {start}"
     except UnicodeError:
         problem = "save it as UTF-8"
     raise SettingError(f"cannot use {path}: {problem}", "prompts", part)
