@@ -29,6 +29,10 @@ class Question:
     """Answering it may cost money that no provider of ours bills."""
     is_receipt: bool = False
     """It only records such a cost, which is already spent, on the way to a decision."""
+    costs_money: bool = False
+    """Earlier answers did, so a late one is waited for, to learn its cost."""
+    charge_late: Callable[[float], None] | None = None
+    """Takes a cost that is reported after the answer, when no recording can hold it any more."""
 
     @property
     def asker(self) -> str:

@@ -110,13 +110,21 @@ def charge(bill: Bill) -> None:
 
 
 def bill_for(
-    exchange: Exchange, response: Any, price: Price | None, own_price: bool, config: LlmConfig
+    exchange: Exchange,
+    response: Any,
+    price: Price | None,
+    own_price: bool,
+    config: LlmConfig,
+    *,
+    has_written: bool,
 ) -> Bill:
     """`response` is LiteLLM's reading of the exchange, or None if it made none."""
     usage = usage_in(exchange.json(), exchange.headers)
     theirs = _litellms_tokens(response)
     if usage.tokens == Tokens():  # Perhaps an API that only LiteLLM can read.
         usage = replace(usage, tokens=theirs)
+    if has_written and not usage.tokens.output and usage.reported_usd is None:
+        usage = Metered()  # The counts are placeholders, since no text comes without tokens.
     tokens = usage.tokens
     # LiteLLM's table has finer rates than a Price, but they need the right counts.
     same_counts = (theirs.input, theirs.output) == (tokens.input, tokens.output)

@@ -13,9 +13,10 @@ from gin_eval.providers.faults import ProviderError, blaming_the_shape, one_line
 from gin_eval.providers.library import close as close
 from gin_eval.providers.library import ignore_warnings, litellm, warm_up
 from gin_eval.providers.outcome import read_failure, read_response
-from gin_eval.providers.prices import Price, listed_price
+from gin_eval.providers.prices import Price, listed_price, reports_cost
 from gin_eval.providers.reply import Reply, Shape
 from gin_eval.providers.routes import (
+    PLACEHOLDER_KEY,
     caching_arguments,
     default_credentials,
     missing_key_variables,
@@ -23,6 +24,7 @@ from gin_eval.providers.routes import (
     trim_key_variables,
     unfit_route,
 )
+from gin_eval.providers.worst_case import is_local
 
 PROBE_PROMPT = "Reply with OK."
 PROBE_TOKENS = 16  # The least that OpenAI accepts.
@@ -53,6 +55,10 @@ _SPELLINGS = {"base_url": "api_base"}
 _CANNOT_STREAM = (
     "`stream` works only with OpenAI's, Anthropic's and Gemini's formats, and this provider has "
     "another."
+)
+_NEEDS_A_PRICE = (
+    "A local model with no price is sent no key, since a server that needs one may send a bill. "
+    "Give it a `price`, or `--price IN,OUT`, with 0 if it is free."
 )
 _lock = threading.Lock()
 
@@ -111,6 +117,8 @@ async def complete(
     outcome = await _attempt(config, messages, price, extras)
     # Raised out here, so that the unscrubbed original is not its context.
     if isinstance(outcome, ProviderError):
+        if outcome.kind == "bad_key" and _is_taken_as_free(config, price):
+            raise ProviderError("bad_key", f"{outcome} {_NEEDS_A_PRICE}")
         raise blaming_the_shape(outcome) if shape else outcome
     return outcome
 
@@ -141,6 +149,8 @@ async def _attempt(
         try:
             load()
             arguments = exchange.arguments = _arguments(config, extras)
+            if _is_taken_as_free(config, own_price):
+                arguments["api_key"] = PLACEHOLDER_KEY
             price = own_price or listed_price(config)
             response = await litellm().acompletion(messages=[*map(dict, messages)], **arguments)
             return read_response(response, exchange, price, own_price is not None, config)
@@ -152,6 +162,13 @@ async def _attempt(
             if exchange.refusal:
                 return ProviderError("bad_request", one_line(exchange.refusal, config.secrets()))
             return read_failure(error, exchange, price, config)
+
+
+def _is_taken_as_free(config: LlmConfig, own_price: Price | None) -> bool:
+    """No budget caps such a model, so it gets no key with which a gateway could run up a bill."""
+    if own_price or not is_local(config):
+        return False
+    return not (listed_price(config) or reports_cost(config))
 
 
 def _arguments(config: LlmConfig, extras: Mapping[str, Any]) -> dict[str, Any]:

@@ -67,7 +67,8 @@ def read_response(
     """`response` is LiteLLM's reading of the exchange, or None if it made none."""
     if exchange.failed:  # LiteLLM makes up a response for some errors.
         response = None
-    bill = bill_for(exchange, response, price, own_price, config)
+    text, _ = _answer(response, exchange.json())
+    bill = bill_for(exchange, response, price, own_price, config, has_written=bool(text))
     if exchange.failed and not bill.itemised:
         # As with a timeout, one call without usage must not make a player's whole cost unknown.
         bill = replace(bill, usd=0.0)
@@ -100,10 +101,13 @@ def _outcome(
         diagnosis = diagnose_success(
             body, headers, secrets, has_text=bool(text), output_tokens=bill.tokens.output
         )
-    fault_if_unplayable = None
+    fault_if_unplayable: ProviderError | None = None
     if isinstance(diagnosis, CutShortError) and isinstance(text, str) and text.strip():
         # With this finish reason the text is read as unfinished.
         fault_if_unplayable, diagnosis = diagnosis, "content_filter"
+    elif diagnosis is None and body.get("choices") and not finish_reasons_in(body):
+        # Nothing says that the model ended it. Some servers never say, so it is read as whole.
+        fault_if_unplayable = unfinished(body, secrets)
     if isinstance(diagnosis, ProviderError):
         return diagnosis
     if not (diagnosis or finish_reason):
@@ -240,18 +244,22 @@ def diagnose_success(
         return _fault("blocked_prompt", f"The prompt was blocked ({blocked}).", secrets)
     if "guardrail_intervened" in reasons and not output_tokens:
         return _fault("blocked_prompt", "A guardrail blocked the prompt.", secrets)
-    if any(at(body, path) for path in _REFUSAL_PATHS):
-        return "content_filter"
     if any(reason.lower() not in OWN_FINISH_REASONS for reason in reasons):
         return _cut_short(body, secrets)
+    if any(at(body, path) for path in _REFUSAL_PATHS):
+        return "content_filter"
     if not (has_text or reasons):
         return unfinished(body, secrets)
+    has_reasoning = any(str(at(body, path) or "").strip() for path in _REASONING_PATHS)
+    counts_nothing = at(body, "usage.completion_tokens") == 0 and not output_tokens
+    if "length" in meanings and counts_nothing and not (has_text or has_reasoning):
+        return _fault("server", "The reply was cut off before its first token.", secrets)
     for meaning in meanings:
         if meaning:
             return meaning
     if has_text or reasons[-1].lower() not in ORDINARY_ENDS:
         return None
-    if any(str(at(body, path) or "").strip() for path in _REASONING_PATHS):
+    if has_reasoning:
         return _fault("reasoning_only", "The reply has reasoning, but no content.", secrets)
     if not output_tokens:  # A model that chooses to say nothing still writes its end token.
         return _fault("server", "The reply is empty, and has no output tokens.", secrets)

@@ -33,12 +33,16 @@ class StreamFormat(NamedTuple):
     """The body that the events make, and whether they reached the reply's end."""
 
     def whole_body(self, stream: str) -> Json:
-        """A stream that failed gives a body with an `error`, and the usage that it reported."""
+        """A stream that failed gives a body with an `error`."""
         events = events_in(stream)
         try:
             body, finished = self.join(events)
         except (LookupError, TypeError, AttributeError):
             return {"error": _UNREADABLE}
+        # Counts from before the end leave out what the model wrote after them, so they are no
+        # bill. Only Anthropic's empty `content` shows that it had not begun.
+        if not finished and body.get("content") != []:
+            body = _given(body, "usage", "usageMetadata")
         for event in events:
             if event.get("error") or event.get("type") == "error":
                 return body | {"error": event.get("error") or event}

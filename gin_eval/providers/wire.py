@@ -65,6 +65,8 @@ class Transfer:
     connected: bool = False
     status: int | None = None
     """Of the whole response."""
+    seconds: float = 0.0
+    """From the request to the whole response."""
     began: bool = False
     """Its status has arrived."""
     received: int = 0
@@ -138,7 +140,7 @@ def _watched(send: Any, httpx: Any) -> Any:
         if streamed:
             exchange.request_body |= streamed.fields
             request = _streamed_request(request, exchange.request_body, streamed, httpx)
-        progress.sent = True
+        progress.sent, sent_at = True, time.monotonic()
         try:
             response = await send(client, request, **options)
             await response.aread()
@@ -150,7 +152,7 @@ def _watched(send: Any, httpx: Any) -> Any:
             if PASSWORD_BESIDE_A_KEY in str(error):
                 progress.sent = False
             raise
-        progress.status = response.status_code
+        progress.status, progress.seconds = response.status_code, time.monotonic() - sent_at
         # An error comes as one body, and so does the reply of a server that does not stream.
         if streamed and response.is_success and not json_object(response.content):
             response = _whole_response(response, streamed, httpx)

@@ -48,6 +48,7 @@ _MODES = (
         [("type", "json_object"), ("response_mime_type", "application/json"), ("format", "json")],
     ),
 )
+_REPLY_COUNTS = ("n", "best_of", "candidateCount", "candidate_count")
 _EFFORT_KEYS = ("effort", "reasoning_effort", "thinkingLevel")
 _OLLAMA_OPTIONS = {
     "temperature": "temperature",
@@ -83,6 +84,9 @@ def change_in(body: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | No
     for key, value in body.items():
         if key not in _PROMPT_KEYS:
             sent += flattened(key, value)
+    for key, value in sent:
+        if key in _REPLY_COUNTS and value not in (None, 1):
+            return f"`{key}` is not allowed: each call takes one reply, and a budget expects one."
     name = _left_out(sent, arguments) or _changed_mode(body, arguments)
     if name:
         return (

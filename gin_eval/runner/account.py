@@ -3,7 +3,12 @@
 from gin_eval.common.phrases import counted, dollars
 from gin_eval.providers.endpoint import Endpoint
 from gin_eval.providers.prices import MILLION, Price, listed_price, reports_cost, tier_factor
-from gin_eval.providers.worst_case import can_be_capped, is_local, most_reply_tokens
+from gin_eval.providers.worst_case import (
+    USUAL_LONGEST_REPLY,
+    can_be_capped,
+    is_local,
+    most_reply_tokens,
+)
 from gin_eval.results.usage import Tokens
 from gin_eval.runner.budget import Budget, Reservation
 
@@ -11,7 +16,10 @@ from gin_eval.runner.budget import Budget, Reservation
 _ASSUMED_PRICE = Price(input_per_million=20, output_per_million=100)
 # Hosted models charge up to this many times as much for output as for input.
 _MOST_OUTPUT_MULTIPLE = 10
+_ROUNDING = 1.01
 _LEAST_USEFUL_CAP = 1000
+# A router's hosts differ in price, so one bill may not be typical. These take three rounds.
+_CALLS_TO_LEARN_A_PRICE = 7
 
 
 class Account:
@@ -20,6 +28,9 @@ class Account:
         """Of the dearest tier that may answer. None for an agent, and where none is known."""
         self.reports_cost = reports_cost
         """Its provider should give the cost of each call."""
+        self.learns_its_price = reports_cost
+        """Its first bills are awaited, since they count and LiteLLM's table does not."""
+        self.ignores_its_cap = False
         self.typical_call = Tokens()
         """A prompt of its usual length, with the longest reply."""
         self.calls = 0
@@ -41,13 +52,14 @@ class Account:
                 output_per_million=price.output_per_million * factor,
             )
         account = cls(price, reports_cost=reports_cost(endpoint.config))
+        account.learns_its_price &= endpoint.price is None
         reply_tokens = most_reply_tokens(endpoint.config)
         account.typical_call = Tokens(input=round(prompt_tokens), output=reply_tokens)
         return account
 
     @property
     def known_price(self) -> Price | None:
-        return self.price or self._inferred_price
+        return self._inferred_price or self.price
 
     @property
     def dollars_per_call(self) -> float:
@@ -66,15 +78,23 @@ class Account:
 
         The oldest call sets the number, so that quick, cheap calls cannot hide slow, dear ones.
         """
-        if self.known_price or not self._open:
+        is_learning = self.learns_its_price and self.calls < _CALLS_TO_LEARN_A_PRICE
+        if not self._open or (self.known_price and not is_learning):
             return False
         return len(self._open) > next(iter(self._open.values()))
+
+    @property
+    def is_on_its_first_call(self) -> bool:
+        return bool(self._open) and not self.calls
 
     def cost_of(self, tokens: Tokens) -> float:
         price = self.known_price or (_ASSUMED_PRICE if self.reports_cost else None)
         return price.cost(tokens) if price else 0.0
 
     def worst_case(self, most_tokens: Tokens) -> float:
+        if self.ignores_its_cap:
+            longest = max(most_tokens.output, USUAL_LONGEST_REPLY)
+            most_tokens = Tokens(input=most_tokens.input, output=longest)
         return max(self.cost_of(most_tokens), self.dearest_call)
 
     def reserve(self, budget: Budget, usd: float, *, is_decision: bool = False) -> Reservation:
@@ -99,13 +119,16 @@ class Account:
         """From one bill: the highest rates that could have led to it."""
         self.dearest_call = max(self.dearest_call, usd)
         fresh = tokens.input - tokens.cached
-        if self.price or not fresh + tokens.output:
+        if not fresh + tokens.output:
+            return
+        # Only a provider's own figure can show that a price is too low.
+        if self.price and (not self.reports_cost or usd <= _ROUNDING * self.price.cost(tokens)):
             return
         input_rate = MILLION * usd / (fresh + tokens.output)
         output_rate = MILLION * usd / (fresh / _MOST_OUTPUT_MULTIPLE + tokens.output)
-        if self._inferred_price:
-            input_rate = max(input_rate, self._inferred_price.input_per_million)
-            output_rate = max(output_rate, self._inferred_price.output_per_million)
+        if self.known_price:
+            input_rate = max(input_rate, self.known_price.input_per_million)
+            output_rate = max(output_rate, self.known_price.output_per_million)
         self._inferred_price = Price(input_per_million=input_rate, output_per_million=output_rate)
 
 

@@ -21,6 +21,8 @@ _GLANCE_SECONDS = 0.05
 # A call is free if it was turned away before the model wrote anything. Any other may be billed,
 # such as one that a gateway gave up on with a 502 or 504.
 _FREE_STATUSES = {*range(400, 499), 500, 503, 529} - {408}
+# A 500 does not say what failed, so a later one may have followed the model's work.
+_QUICK_500_SECONDS = 5.0
 
 
 class SentCall:
@@ -55,6 +57,8 @@ class SentCall:
             return False
         if self.outcome.kind in ("no_credit", "rate_limit") and self.progress.events <= 2:
             return True  # A stream that was refused as it opened.
+        if self.progress.status == 500 and self.progress.seconds > _QUICK_500_SECONDS:
+            return False
         # A filter may stop a reply that is already written.
         return self.progress.status in _FREE_STATUSES and self.outcome.kind != "blocked_reply"
 

@@ -21,6 +21,9 @@ from gin_eval.runner.state import SharedState
 from gin_eval.runner.symptoms import Symptoms
 from gin_eval.runner.throttle import MOST_PURCHASES, back_off
 
+# Some servers count a few special tokens on top of it.
+_TOKENS_BEYOND_A_CAP = 32
+
 
 class Caller:
     def __init__(self, state: SharedState, most_in_flight: int, wanted_in_flight: int) -> None:
@@ -103,8 +106,9 @@ class Caller:
 
     def _say_it_is_slowed(self, request: ModelRequest, most: Tokens, budget: Budget) -> None:
         endpoint = request.endpoint
-        price = self._state.accounts[endpoint.player].known_price
-        if self._has_said_it_is_slowed or price is None:
+        account = self._state.accounts[endpoint.player]
+        price = account.known_price
+        if self._has_said_it_is_slowed or price is None or account.ignores_its_cap:
             return
         warning = slowed_by_reservations(endpoint, price, most, budget, self._wanted_in_flight)
         if warning:
@@ -169,6 +173,7 @@ class Caller:
         bill = result.call.bill if result.call else None
         if bill:
             account.learn(bill.usd or 0.0, bill.tokens)
+            self._check_the_cap(request, bill.tokens)
         if result.reply is None:
             return
         account.calls += 1
@@ -177,7 +182,19 @@ class Caller:
         if account.reports_cost:  # It was let in with no price, in the hope of a cost each call.
             state.stopped_players.setdefault(endpoint.player, unknown_price(endpoint))
         else:
-            state.has_unknown_cost = True
+            state.unknown_costs.add(endpoint.player)
+
+    def _check_the_cap(self, request: ModelRequest, used: Tokens) -> None:
+        endpoint = request.endpoint
+        account = self._state.accounts[endpoint.player]
+        most = most_reply_tokens(endpoint.config, request.keywords)
+        if account.ignores_its_cap or used.output <= most + _TOKENS_BEYOND_A_CAP:
+            return
+        account.ignores_its_cap = True
+        self._state.warn(
+            f"A reply of {endpoint.player} had {used.output:,} tokens, past its cap of {most:,}. "
+            "The budget now sets a reply with no cap aside for each of its calls."
+        )
 
     def _adjust_throttle(self, request: ModelRequest, result: Attempt, sent_at: float) -> None:
         state, fault, now = self._state, result.fault, time.time()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from gin_eval.cassettes.calls import TIMED_OUT, Call
@@ -41,7 +42,7 @@ class Decisions:
         if question.is_receipt:
             key = queued.job.id, question.channel
             call = await question.answer(question)
-            self._accounts[question.asker].charge(queued.budget, call.cost_usd or 0.0)
+            self._charge(question.asker, queued.budget, call.cost_usd or 0.0)
             if key in self._reported:  # Or else the decision was abandoned.
                 self._reported[key] += call.cost_usd or 0.0
         elif question.may_spend:
@@ -53,6 +54,10 @@ class Decisions:
             call = await question.answer(question)
         await self._state.write(journal.append, call, [])
         return call
+
+    def _charge(self, agent: str, budget: Budget, usd: float) -> None:
+        self._accounts[agent].charge(budget, usd)
+        self._state.unknown_costs.discard(agent)
 
     async def _ask_agent(self, question: Question, queued: QueuedJob) -> Call:
         """Rides out the faults that it reports, as a provider's are ridden out."""
@@ -82,9 +87,17 @@ class Decisions:
         reservation = await self._take_turn(question, queued, account, throttle)
         key, sent_at = (queued.job.id, question.channel), time.time()
         self._reported[key] = 0.0
-        has_ended = False
+        has_ended, reported = False, 0.0
+
+        def charge_late(usd: float) -> None:
+            nonlocal reported
+            reported += usd
+            self._charge(question.asker, queued.budget, usd)
+            account.learn(reported, Tokens())
+
+        live = replace(question, costs_money=account.costs_money, charge_late=charge_late)
         try:
-            call = await question.answer(question)
+            call = await question.answer(live)
             has_ended = call.failure != TIMED_OUT.failure
         except AgentFaultError as error:
             has_ended = error.cost_is_known
@@ -92,7 +105,7 @@ class Decisions:
             is_unbilled = not error.cost_is_known and account.costs_money
             return _Fault(error, is_unbilled or self._reported[key] > 0)
         finally:
-            reported = self._reported.pop(key)
+            reported += self._reported.pop(key)
             if not (has_ended or reported):  # Its own call may still be billed.
                 account.charge(queued.budget, reservation.usd, confirmed=False)
             account.release(reservation)
@@ -102,7 +115,8 @@ class Decisions:
         throttle.answered()
         account.calls += 1
         if call.cost_usd is None and not account.costs_money:
-            state.has_unknown_cost = True
+            state.unknown_costs.add(question.asker)
+        if has_ended and question.asker in state.unknown_costs:  # A late one may yet report.
             state.warn(
                 f"The cost of {question.asker} is unknown, so no budget caps it. An agent can "
                 "report its costs with turn.spend(usd), or turn.spend(0) if it has none."
@@ -138,9 +152,14 @@ class Decisions:
         async with self._queue_locks[question.asker, budget]:
             while True:
                 self._check(question, queued)
-                if account.costs_money and budget.left <= 0:
+                # Only its first decision shows whether it is free. A budget of 0 says that it is.
+                is_untried = not account.calls and budget.cap > 0
+                may_cost = account.costs_money or is_untried
+                if may_cost and budget.left <= 0:
                     raise budget.spent_error()
-                has_room = budget.has_room() or not account.costs_money
+                has_room = budget.has_room() or not may_cost
+                if is_untried and any(a.is_on_its_first_call for a in self._accounts.values()):
+                    has_room = False
                 now = time.time()
                 if not has_room or account.must_learn_first or throttle.is_full:
                     await self._state.wait_for_change(None)
@@ -148,7 +167,10 @@ class Decisions:
                     await self._state.wait_for_change(throttle.pacing(now))
                 else:
                     throttle.send(now, guess_tokens(question.messages))
-                    return account.reserve(budget, account.dearest_call, is_decision=True)
+                    # Until it has a record of its own, the other agents' is the best guess.
+                    known = self._accounts.values() if is_untried else [account]
+                    usd = max(each.dearest_call for each in known)
+                    return account.reserve(budget, usd, is_decision=True)
 
 
 def _explain(question: Question, error: AgentFaultError) -> str:

@@ -45,8 +45,8 @@ class SharedState:
         """Why no more calls are made at all."""
         self.warnings: list[str] = []
         """Shown as soon as they arise, and kept in the run's results."""
-        self.has_unknown_cost = False
-        """A local model has no price, or an agent may have spent money without telling."""
+        self.unknown_costs: set[str] = set()
+        """Local models with no price, and agents that may have spent money without telling."""
         self.retries = 0
         self.uncaptured = 0
         """Replies whose HTTP traffic vcrpy did not see."""
@@ -63,7 +63,7 @@ class SharedState:
     def spent(self) -> float | None:
         """None once a call has been made at an unknown price."""
         known = round(sum(budget.spent for budget in self.budgets), 10)
-        return None if self.has_unknown_cost else known
+        return None if self.unknown_costs else known
 
     @property
     def unconfirmed(self) -> float:

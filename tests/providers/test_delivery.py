@@ -20,6 +20,7 @@ from gin_eval.providers.streams import stream_format
 from gin_eval.runner.attempt import Attempt, attempt
 from tests.project import model
 from tests.providers.calls import KEY, MESSAGES, MODELS, served_by
+from tests.providers.test_meaning import PRICE
 
 each_stream = pytest.mark.parametrize("name", [*MODELS.values(), "openai/responses/gpt-5.2"])
 TOOL = Shape("tool", {"type": "object", "properties": {"move": {"enum": ["left", "right"]}}})
@@ -157,7 +158,7 @@ def test_only_claude_is_asked_to_cache(run, fake, name):
 def test_a_key_may_end_in_a_line_break(run, fake, monkeypatch):
     monkeypatch.setenv("GROQ_API_KEY", f"{KEY}\n")
     for config in (served_by(fake, "groq/small"), served_by(fake, api_key=f"{KEY}\r\n")):
-        run(client.complete(config, MESSAGES, None))
+        run(client.complete(config, MESSAGES, PRICE))
     assert [request.key for request in fake.requests] == [KEY, KEY]
 
 

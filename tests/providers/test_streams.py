@@ -5,10 +5,10 @@ import json
 import pytest
 
 from gin_eval.fake_provider import Answer
-from gin_eval.providers import client
+from gin_eval.providers import billing, client
 from gin_eval.providers.faults import ProviderError
 from tests.providers.calls import MESSAGES, served_by
-from tests.providers.test_meaning import chat
+from tests.providers.test_meaning import PRICE, chat
 
 
 def chunk(finish_reason=None, **delta):
@@ -116,3 +116,30 @@ def test_reasoning_details_go_back_whole_at_the_top_of_the_message(run, fake, st
     sent = fake.requests[-1].body["messages"][-2]
     assert sent["reasoning_details"] == BLOCKS
     assert json.dumps(sent).count("reasoning_details") == 1
+
+
+START = {"type": "message_start", "message": {"usage": {"input_tokens": 100, "output_tokens": 1}}}
+BLOCK = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "I"}}
+PART = {"content": {"parts": [{"text": "I"}]}}
+
+
+@pytest.mark.parametrize("end", [[], [{"type": "error", "error": {"type": "overloaded_error"}}]])
+@pytest.mark.parametrize(
+    ("model", "events", "billed"),
+    [
+        ("claude-opus-4-6", [START], [102]),
+        ("claude-opus-4-6", [START, BLOCK], []),
+        ("gemini/g", [{"candidates": [PART], "usageMetadata": {"promptTokenCount": 100}}], []),
+        ("openai/m", [chunk(content="I") | {"usage": {"prompt_tokens": 100}}], []),
+    ],
+)
+def test_counts_from_before_a_streams_end_are_no_bill(run, fake, model, events, billed, end):
+    body = "".join(f"data: {json.dumps(event)}\n\n" for event in events + end)
+    fake.script = lambda request: Answer(body=body)
+
+    async def metered():
+        with billing.meter() as bills, pytest.raises(ProviderError):
+            await client.complete(served_by(fake, model, stream=True), MESSAGES, PRICE)
+        return [bill.usd for bill in bills]
+
+    assert run(metered()) == pytest.approx(billed)

@@ -63,6 +63,7 @@ BEHAVIOUR = [
         ("openai/responses/gpt-5.2", {"top_k": 7}, "`top_k`"),
         ("openai/responses/gpt-5.2", {"extra_body": {"own": 1}}, "`extra_body.own`"),
         ("openai/m", {"temperature": 0, "extra_body": {"temperature": 0.5}}, "`temperature`"),
+        (GEMINI, {"extra_body": {"generationConfig": {"candidateCount": 8}}}, "`candidateCount`"),
         ("ollama_chat/qwen3", {"reasoning_effort": "max"}, "`think: false`"),
     ],
 )
@@ -104,6 +105,8 @@ def test_an_agents_keywords_are_checked_too(run, fake):
     assert run(client.complete(config, MESSAGES, None, keywords={"reasoning_effort": "low"})).text
     with pytest.raises(ProviderError, match="minimal"):
         run(client.complete(config, MESSAGES, None, keywords={"reasoning_effort": "minimal"}))
+    with pytest.raises(ProviderError, match="one reply"):
+        run(client.complete(served_by(fake), MESSAGES, None, keywords={"extra_body": {"n": 8}}))
 
 
 @pytest.mark.parametrize("stream", [False, True])

@@ -11,6 +11,7 @@ from gin_eval.fake_provider import Answer
 from gin_eval.providers.client import PROBE_PROMPT
 from gin_eval.runner.caller import MOST_PURCHASES
 from tests.project import model
+from tests.providers.test_meaning import NO_OUTPUT, chat
 
 PRICE = {"input_per_million": 5, "output_per_million": 25}
 POSITIONS = {"count": 400}
@@ -29,7 +30,7 @@ def play(turn):
     usd = 0.10 if is_dear else 0.001
     with Path("bill.txt").open("a") as bill:
         print(usd, file=bill)
-    time.sleep(0.2 if is_dear else 0)
+    time.sleep({seconds} if is_dear else 0)
     turn.spend(usd)
     return turn.legal_actions[0]
 """
@@ -110,13 +111,76 @@ def test_a_model_that_reports_its_cost_is_learnt_from_its_first_reply(project, f
     assert fake.stats()["peak_in_flight"] > 1
 
 
+@pytest.mark.parametrize(
+    ("served_as", "first_cost"),
+    [("openrouter/a/b", 0), ("openrouter/a/b", 0.02), ("openrouter/deepseek/deepseek-chat", 0.2)],
+    ids=["first free", "first cheap", "listed too low"],
+)
+def test_a_routers_price_is_not_trusted_too_soon(project, fake, served_as, first_cost):
+    def script(request):
+        return replace(SLOW_AND_DEAR, cost_usd=first_cost if len(fake.requests) == 1 else 0.2)
+
+    fake.script = script
+    player = model(fake.url, served_as=served_as, price=None, llm_config={"max_tokens": 8192})
+    project.eval_file(player, positions=POSITIONS, budget_usd=1)
+    project.pytest("evals", expect=1)
+    check_bill(project, billed(fake), 1)
+
+
+def test_a_cap_that_the_server_ignores_is_trusted_no_more(project, fake):
+    overlong = chat(usage={"prompt_tokens": 100, "completion_tokens": 8000})
+    fake.script = lambda request: Answer(body=overlong, delay=0.2)
+    player = model(fake.url, price=PRICE, llm_config={"max_tokens": 200})
+    project.eval_file(player, game="rps", rules={}, positions={"count": 1}, budget_usd=1)
+    assert "8,000 tokens, past its cap of 200" in project.pytest("evals").text
+
+
+def spender(project, one_in, name="Spender", seconds=0.2, **settings):
+    project.write("evals/spender.py", SPENDER.format(one_in=one_in, seconds=seconds))
+    return {"type": "agent", "name": name, "agent": "spender.py:play", **settings}
+
+
+def agents_bill(project):
+    return [*map(float, (project.root / "bill.txt").read_text().split())]
+
+
 @pytest.mark.parametrize("one_in", [1, 2])
 def test_an_agent_that_reports_its_costs(project, one_in):
-    project.write("evals/spender.py", SPENDER.format(one_in=one_in))
-    agent = {"type": "agent", "name": "Spender", "agent": "spender.py:play"}
-    project.eval_file(agent, positions=POSITIONS, budget_usd=1)
+    project.eval_file(spender(project, one_in), positions=POSITIONS, budget_usd=1)
     assert "is spent" in project.pytest("evals", expect=1).text
-    check_bill(project, [*map(float, (project.root / "bill.txt").read_text().split())], 1)
+    check_bill(project, agents_bill(project), 1)
+
+
+def test_many_agents_do_not_each_get_a_first_decision_beyond_the_budget(project):
+    agents = [spender(project, 1, f"Spender {number}") for number in range(6)]
+    project.eval_file(*agents, positions={"count": 50}, budget_usd=0.25)
+    project.pytest("evals", expect=1)
+    check_bill(project, agents_bill(project), 0.25)
+
+
+def test_a_cost_that_is_reported_after_the_time_limit_counts(project):
+    agent = spender(project, 1, seconds=0.6, harness_config=HASTY)
+    project.eval_file(agent, positions=POSITIONS, budget_usd=1)
+    text = project.pytest("evals", expect=1).text
+    assert "is spent" in text and "unknown sum" not in text
+    check_bill(project, agents_bill(project), 1)
+
+
+def test_a_500_that_comes_late_may_have_been_billed(project, fake, monkeypatch):
+    monkeypatch.setattr("gin_eval.runner.attempt._QUICK_500_SECONDS", 0.1)
+    fake.script = lambda request: Answer(status=500, delay=0.2) if len(fake.requests) == 1 else None
+    player = model(fake.url, price=PRICE, llm_config={"max_tokens": 8000})
+    project.eval_file(player, positions={"count": 1})
+    project.pytest("evals")
+    assert 0.2 < project.results()["run"]["unconfirmed_spending_usd"] < 0.25
+
+
+def test_counts_that_cannot_be_true_are_no_bill(project, fake):
+    fake.script = lambda request: Answer(body=chat(usage=NO_OUTPUT))
+    player = model(fake.url, price=PRICE, llm_config={"max_tokens": 8000})
+    project.eval_file(player, game="rps", rules={}, positions=POSITIONS, budget_usd=1)
+    assert "calls that gave no bill" in project.pytest("evals", expect=1).text
+    assert len(fake.requests) == 5
 
 
 def test_one_prompt_is_bought_only_so_often(project, fake):
@@ -163,6 +227,23 @@ def test_the_token_cap_that_is_advised_lifts_the_limit_on_calls_in_flight(projec
 def test_a_reply_that_the_provider_cut_short_is_no_loss(project, fake, text, calls):
     aborted = Answer(text or '{"move": "rock"}', finish_reason="aborted")
     fake.script = lambda request: aborted if len(fake.requests) == 1 else None
+    project.eval_file(model(fake.url), game="rps", rules={}, positions={"count": 1})
+    project.pytest("evals")
+    assert (len(fake.requests), [call["failure"] for call in project.calls()]) == (calls, [None])
+
+
+@pytest.mark.parametrize(
+    ("body", "calls"),
+    [
+        (chat("Let me think", None), 2),
+        (chat('They favour scissors.\n{"move": "rock"}', None), 1),
+        (chat("", "length", usage=NO_OUTPUT), 2),
+        (chat(None, "content_filter", message={"refusal": "This request was blocked."}), 2),
+    ],
+    ids=["no finish reason", "none, but a move", "cut off at no tokens", "a filter's notice"],
+)
+def test_a_reply_that_the_model_did_not_end_is_no_loss(project, fake, body, calls):
+    fake.script = lambda request: Answer(body=body) if len(fake.requests) == 1 else None
     project.eval_file(model(fake.url), game="rps", rules={}, positions={"count": 1})
     project.pytest("evals")
     assert (len(fake.requests), [call["failure"] for call in project.calls()]) == (calls, [None])

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -69,6 +70,16 @@ def test_a_local_model_needs_no_price_and_its_cost_is_never_zero(project, fake):
     project.pytest("evals", "--gin-budget", 5)
     assert project.rows()["Model"]["cost_usd"] is None
     assert spent(project) is None
+
+
+def test_a_gateway_on_this_machine_cannot_bill_a_model_with_no_price(project, fake, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "the-gateways-own-key")
+    fake.behaviour = replace(fake.behaviour, key="the-gateways-own-key")
+    project.eval_file(model(fake.url, price=None), SIMPLE)
+    assert "Give it a `price`" in project.pytest("evals", expect=1).text
+    assert not fake.charges
+    project.eval_file(model(fake.url), SIMPLE)
+    project.pytest("evals")
 
 
 def ranges(run):

@@ -6,6 +6,8 @@ from gin_eval.cassettes.store import CassetteStore
 from gin_eval.common.errors import BudgetSpentError
 from gin_eval.jobs.job import Replayer
 from gin_eval.providers.endpoint import Limits
+from gin_eval.providers.prices import Price
+from gin_eval.results.usage import Tokens
 from gin_eval.runner.account import Account
 from gin_eval.runner.budget import Budget, budget_for
 from gin_eval.runner.queue import JobQueue
@@ -37,6 +39,13 @@ def test_with_no_price_a_slow_call_holds_the_number_in_flight_down():
     assert len(budget.reservations) == 3
     account.release(slow)
     assert not account.must_learn_first
+
+
+def test_a_model_that_ignores_its_cap_has_a_reply_with_no_cap_set_aside():
+    account = Account(Price(input_per_million=0, output_per_million=25))
+    assert account.worst_case(Tokens(output=200)) == pytest.approx(0.005)
+    account.ignores_its_cap = True
+    assert account.worst_case(Tokens(output=200)) == pytest.approx(3.2)
 
 
 def test_calls_are_spaced_by_the_stricter_rate():

@@ -144,6 +144,8 @@ class AgentChance:
         finally:
             self._is_over = True
         was_held_up = not run.result.done() and await code.abandon(run)
+        if self._question.costs_money:
+            await self._wait_for_late_costs(run.result)
         while self._calls_open:  # Their replies are paid for, and belong to this chance.
             self._changed.clear()
             await self._changed.wait()
@@ -202,6 +204,14 @@ class AgentChance:
                 return
             with suppress(TimeoutError):
                 async with asyncio.timeout(None if self._calls_open else self._limit - self._used):
+                    await self._changed.wait()
+
+    async def _wait_for_late_costs(self, running: "Future[Any]") -> None:
+        """For one more time limit. While the decision stays open, the budget allows for it."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._limit):
+                while not running.done():
+                    self._changed.clear()
                     await self._changed.wait()
 
     def _read_clock(self) -> None:
@@ -271,9 +281,14 @@ class AgentChance:
 
     def _keep_receipts(self) -> None:
         """At once, so that a crash or a kill before the move does not hide a cost."""
-        while self._new_costs and self._takes_receipts:
-            answer = partial(_receipt_for, self._new_costs.popleft())
-            channel, asked = str(self._seat.index), self._question
+        channel, asked = str(self._seat.index), self._question
+        while self._new_costs:
+            usd = self._new_costs.popleft()
+            if not self._takes_receipts:
+                assert asked.charge_late  # The runner gives it to each live decision.
+                asked.charge_late(usd)
+                continue
+            answer = partial(_receipt_for, usd)
             receipt = Question(channel, asked.player, [], asked.view, answer, True, is_receipt=True)
             self._receipts.append(asyncio.ensure_future(self._seat.ask(receipt)))
 
