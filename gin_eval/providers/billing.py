@@ -10,7 +10,7 @@ from typing import Any
 from gin_eval.common.json_values import at
 from gin_eval.providers.config import LlmConfig
 from gin_eval.providers.library import listed_cost
-from gin_eval.providers.prices import MILLION, Price, factor_of_tier
+from gin_eval.providers.prices import MILLION, Price, factor_of_tier, tier_factor
 from gin_eval.providers.wire import Exchange, setting
 from gin_eval.results.usage import Tokens
 
@@ -135,13 +135,13 @@ def bill_for(
     if same_counts and not tokens.reasoning:
         tokens = tokens.model_copy(update={"reasoning": theirs.reasoning})
     itemised = tokens != Tokens() or usage.reported_usd is not None
-    tier_factor = factor_of_tier(config, usage.tier)
-    return Bill(tokens, _cost(usage, price, listed, tier_factor), itemised)
+    factor = factor_of_tier(config, usage.tier)
+    if not usage.tier:  # Either the tier that was asked for answered, or the standard one did.
+        factor = max(factor, tier_factor(config))
+    return Bill(tokens, _cost(usage, price, listed, factor), itemised)
 
 
-def _cost(
-    usage: Metered, price: Price | None, listed: float | None, tier_factor: float
-) -> float | None:
+def _cost(usage: Metered, price: Price | None, listed: float | None, factor: float) -> float | None:
     if usage.reported_usd is not None:
         return usage.reported_usd
     if price and not (price.input_per_million or price.output_per_million):
@@ -150,7 +150,7 @@ def _cost(
         return None
     if listed:  # LiteLLM says 0 when it does not know.
         return float(listed)
-    return _cost_at(price, usage) * tier_factor if price else None
+    return _cost_at(price, usage) * factor if price else None
 
 
 def _cost_at(price: Price, usage: Metered) -> float:

@@ -102,11 +102,12 @@ def _outcome(
             body, headers, secrets, has_text=bool(text), output_tokens=bill.tokens.output
         )
     fault_if_unplayable: ProviderError | None = None
+    # Only LiteLLM knows where some other formats keep theirs.
+    has_finish_reason = bool(finish_reasons_in(body)) or "choices" not in body
     if isinstance(diagnosis, CutShortError) and isinstance(text, str) and text.strip():
         # With this finish reason the text is read as unfinished.
         fault_if_unplayable, diagnosis = diagnosis, "content_filter"
-    elif diagnosis is None and body.get("choices") and not finish_reasons_in(body):
-        # Nothing says that the model ended it. Some servers never say, so it is read as whole.
+    elif diagnosis is None and not has_finish_reason:
         fault_if_unplayable = unfinished(body, secrets)
     if isinstance(diagnosis, ProviderError):
         return diagnosis
@@ -123,6 +124,7 @@ def _outcome(
         cost_usd=bill.usd,
         whole=_whole_message(response, body, text, secrets),
         fault_if_unplayable=fault_if_unplayable,
+        has_finish_reason=has_finish_reason,
     )
 
 

@@ -19,6 +19,7 @@ _REPORTING_COST = {"openrouter": "openrouter.ai", "xai": "api.x.ai"}
 # does not price at that tier. `ultrafast` has no usual multiple, so it gets the table's highest.
 _USUAL_TIERS = {"flex": 0.5, "priority": 2.0, "ultrafast": 6.0}
 _GEMINI_TIERS = {"flex": 0.5, "priority": 1.8}
+_USUAL_SURCHARGES = {"fast": 2.0, "us": 1.1}
 _STANDARD_TIERS = ("", "auto", "default", "standard")
 _TIER_ALIASES = {"fast": "priority"}
 
@@ -47,6 +48,23 @@ def tier_factor(config: LlmConfig) -> float:
 
 def factor_of_tier(config: LlmConfig, tier: str) -> float:
     """What this model costs at a tier, as a multiple of its standard price."""
+    return _service_factor(config, tier) * _surcharge(config)
+
+
+def _surcharge(config: LlmConfig) -> float:
+    """Anthropic charges more for `speed: fast`, and for a chosen region."""
+    if not config.extra_body:
+        return 1.0
+    factors = _USUAL_SURCHARGES | _listed_entry(config).get("provider_specific_entry", {})
+    factor = 1.0
+    for setting in ("speed", "inference_geo"):
+        value = config.extra_body.get(setting)
+        if isinstance(value, str):
+            factor *= factors.get(value, 1.0)
+    return factor
+
+
+def _service_factor(config: LlmConfig, tier: str) -> float:
     tier = tier.lower().removeprefix("on_demand").removeprefix("_")  # Vertex says ON_DEMAND_FLEX.
     tier = _TIER_ALIASES.get(tier, tier)
     if tier in _STANDARD_TIERS:

@@ -36,6 +36,8 @@ class Reply:
 
     A move that can be read from such a reply is played. Otherwise the call counts as this fault.
     """
+    has_finish_reason: bool = field(default=True, compare=False)
+    """False if the server gave none, so that `stop` is only presumed."""
 
 
 _NAME = "play"

@@ -83,10 +83,6 @@ class Account:
             return False
         return len(self._open) > next(iter(self._open.values()))
 
-    @property
-    def is_on_its_first_call(self) -> bool:
-        return bool(self._open) and not self.calls
-
     def cost_of(self, tokens: Tokens) -> float:
         price = self.known_price or (_ASSUMED_PRICE if self.reports_cost else None)
         return price.cost(tokens) if price else 0.0

@@ -23,6 +23,8 @@ _GLANCE_SECONDS = 0.05
 _FREE_STATUSES = {*range(400, 499), 500, 503, 529} - {408}
 # A 500 does not say what failed, so a later one may have followed the model's work.
 _QUICK_500_SECONDS = 5.0
+_OPENING = 4
+"""The most events with which a stream opens and fails: the Responses API has two of each."""
 
 
 class SentCall:
@@ -55,7 +57,7 @@ class SentCall:
             return True
         if self.outcome is None:
             return False
-        if self.outcome.kind in ("no_credit", "rate_limit") and self.progress.events <= 2:
+        if self.outcome.kind in ("no_credit", "rate_limit") and self.progress.events <= _OPENING:
             return True  # A stream that was refused as it opened.
         if self.progress.status == 500 and self.progress.seconds > _QUICK_500_SECONDS:
             return False

@@ -31,7 +31,7 @@ class Caller:
         self._most_in_flight = most_in_flight
         self._wanted_in_flight = wanted_in_flight
         """What the jobs would keep in flight, if money were no object."""
-        self._queue_locks: dict[tuple[str, Budget], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._queue_locks: dict[tuple[str, Budget, bool], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._symptoms: dict[str, Symptoms] = defaultdict(Symptoms)
         self._has_said_it_is_slowed = False
 
@@ -87,8 +87,9 @@ class Caller:
             output=most_reply_tokens(endpoint.config, request.keywords),
         )
         is_inner = request.inner_model is not None
-        # Calls to one model go in the order in which they came.
-        async with self._queue_locks[endpoint.key, budget]:
+        # Calls to one model go in the order in which they came. Agents' calls queue apart, since
+        # another call may be waiting for the money that their decisions hold.
+        async with self._queue_locks[endpoint.key, budget, is_inner]:
             while True:
                 queued.check(state, [endpoint])
                 now = time.time()
@@ -128,6 +129,7 @@ class Caller:
         if result.fault:
             return None
         reply, reading = result.reply, TIMED_OUT
+        symptoms = self._symptoms[request.endpoint.player]
         if reply:
             try:
                 reading = request.read(reply.text, reply.finish_reason)
@@ -135,11 +137,11 @@ class Caller:
                 # Even if a game's reader crashes, the reply has been paid for.
                 await self._journal(request, result, Reading(), journal)
                 raise
-            if reply.fault_if_unplayable and reading.action is None:
-                result.reply, result.fault = None, reply.fault_if_unplayable
+            fault = symptoms.fault_if_unplayable(reply)
+            if fault and reading.action is None:
+                result.reply, result.fault = None, fault
                 return None
         call = await self._journal(request, result, reading, journal)
-        symptoms = self._symptoms[request.endpoint.player]
         for warning in symptoms.warnings_after(call, request.endpoint):
             self._state.warn(warning)
         return call

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,6 +19,9 @@ from gin_eval.runner.queue import QueuedJob
 from gin_eval.runner.state import SharedState
 from gin_eval.runner.throttle import MOST_PURCHASES, Throttle, back_off
 
+# With no cost reported after this many, the agent hangs, and is not merely slow to report one.
+_LATE_DECISIONS_TO_HANG = 10
+
 
 class _Fault(NamedTuple):
     error: AgentFaultError
@@ -32,6 +35,7 @@ class Decisions:
         self._queue_locks: dict[tuple[str, Budget], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._reported: dict[tuple[str, str], float] = {}
         """What each decision in flight has cost so far, by its job and channel."""
+        self._late: Counter[str] = Counter()
 
     @property
     def in_flight(self) -> int:
@@ -113,19 +117,25 @@ class Decisions:
             throttle.in_flight -= 1
             state.notify()
         throttle.answered()
-        account.calls += 1
-        if call.cost_usd is None and not account.costs_money:
-            state.unknown_costs.add(question.asker)
-        if has_ended and question.asker in state.unknown_costs:  # A late one may yet report.
+        self._learn_from(call, question.asker, account)
+        return call
+
+    def _learn_from(self, call: Call, agent: str, account: Account) -> None:
+        state, is_late = self._state, call.failure == TIMED_OUT.failure
+        cost_is_unknown = call.cost_usd is None and not account.costs_money
+        if cost_is_unknown:
+            state.unknown_costs.add(agent)
+        if is_late:
+            state.warn(f"{agent} hangs or is slow, which counts against it. {call.message}")
+            self._late[agent] += 1
+        elif cost_is_unknown:
             state.warn(
-                f"The cost of {question.asker} is unknown, so no budget caps it. An agent can "
+                f"The cost of {agent} is unknown, so no budget caps it. An agent can "
                 "report its costs with turn.spend(usd), or turn.spend(0) if it has none."
             )
-        if not has_ended:
-            state.warn(
-                f"{question.asker} hangs or is slow, which counts against it. {call.message}"
-            )
-        return call
+        # A cost may yet be reported, so such a decision lets no more of them go at once.
+        if not (is_late and cost_is_unknown and self._late[agent] <= _LATE_DECISIONS_TO_HANG):
+            account.calls += 1
 
     def _slow_down(
         self, question: Question, throttle: Throttle, error: AgentFaultError, sent_at: float
@@ -152,14 +162,9 @@ class Decisions:
         async with self._queue_locks[question.asker, budget]:
             while True:
                 self._check(question, queued)
-                # Only its first decision shows whether it is free. A budget of 0 says that it is.
-                is_untried = not account.calls and budget.cap > 0
-                may_cost = account.costs_money or is_untried
-                if may_cost and budget.left <= 0:
+                if account.costs_money and budget.left <= 0:
                     raise budget.spent_error()
-                has_room = budget.has_room() or not may_cost
-                if is_untried and any(a.is_on_its_first_call for a in self._accounts.values()):
-                    has_room = False
+                has_room = budget.has_room() or not account.costs_money
                 now = time.time()
                 if not has_room or account.must_learn_first or throttle.is_full:
                     await self._state.wait_for_change(None)
@@ -167,10 +172,7 @@ class Decisions:
                     await self._state.wait_for_change(throttle.pacing(now))
                 else:
                     throttle.send(now, guess_tokens(question.messages))
-                    # Until it has a record of its own, the other agents' is the best guess.
-                    known = self._accounts.values() if is_untried else [account]
-                    usd = max(each.dearest_call for each in known)
-                    return account.reserve(budget, usd, is_decision=True)
+                    return account.reserve(budget, account.dearest_call, is_decision=True)
 
 
 def _explain(question: Question, error: AgentFaultError) -> str:

@@ -2,10 +2,12 @@
 
 from gin_eval.cassettes.calls import Call
 from gin_eval.providers.endpoint import Endpoint
-from gin_eval.providers.faults import one_line
+from gin_eval.providers.faults import ProviderError, one_line
+from gin_eval.providers.reply import Reply
 
 _FIRST_REPLIES = 8
 _NEARLY_ALL = 7
+_REPLIES_TO_SHOW_A_HABIT = 3
 # Servers count tokens in slightly different ways, so a reply near the cap did reach it.
 _FAR_BELOW_THE_CAP = 0.75
 
@@ -27,6 +29,16 @@ class Symptoms:
         self._cut_by_the_server = False
         self._first_failures: list[str] = []
         """How each of its first replies failed, with an empty string for one that did not."""
+        self._replies = 0
+        self._gives_finish_reasons = False
+
+    def fault_if_unplayable(self, reply: Reply) -> ProviderError | None:
+        """A missing finish reason shows a broken reply, but not from a server that gives none."""
+        self._replies += 1
+        self._gives_finish_reasons |= reply.has_finish_reason
+        if not self._gives_finish_reasons and self._replies >= _REPLIES_TO_SHOW_A_HABIT:
+            return None
+        return reply.fault_if_unplayable
 
     def warnings_after(self, call: Call, endpoint: Endpoint) -> list[str]:
         found = (self._check_length(call, endpoint), self._check_failure(call, endpoint))

@@ -252,3 +252,17 @@ def test_a_proxy_that_refuses_is_named(run, scheme):
             run(call(f"{scheme}://{address}/v1"))
         proxy.shutdown()
     assert caught.value.kind == "proxy", caught.value
+
+
+@pytest.mark.parametrize(
+    ("model", "body", "settings", "dollars"),
+    [
+        (OPENAI, chat(), {"service_tier": "priority"}, 240),
+        (OPENAI, chat(), {"service_tier": "flex"}, 120),
+        (OPENAI, chat(service_tier="default"), {"service_tier": "priority"}, 120),
+        ("claude-opus-5-5", claude(), {"extra_body": {"speed": "fast"}}, 240),
+        ("anthropic/unlisted", claude(), {"extra_body": {"inference_geo": "us"}}, 132),
+    ],
+)
+def test_a_dearer_tier_that_was_asked_for_is_counted(send, model, body, settings, dollars):
+    assert send(model, body, **settings)[1] == [pytest.approx(dollars)]

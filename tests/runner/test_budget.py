@@ -135,9 +135,9 @@ def test_a_cap_that_the_server_ignores_is_trusted_no_more(project, fake):
     assert "8,000 tokens, past its cap of 200" in project.pytest("evals").text
 
 
-def spender(project, one_in, name="Spender", seconds=0.2, **settings):
+def spender(project, one_in, seconds=0.2, **settings):
     project.write("evals/spender.py", SPENDER.format(one_in=one_in, seconds=seconds))
-    return {"type": "agent", "name": name, "agent": "spender.py:play", **settings}
+    return {"type": "agent", "name": "Spender", "agent": "spender.py:play", **settings}
 
 
 def agents_bill(project):
@@ -151,19 +151,34 @@ def test_an_agent_that_reports_its_costs(project, one_in):
     check_bill(project, agents_bill(project), 1)
 
 
-def test_many_agents_do_not_each_get_a_first_decision_beyond_the_budget(project):
-    agents = [spender(project, 1, f"Spender {number}") for number in range(6)]
-    project.eval_file(*agents, positions={"count": 50}, budget_usd=0.25)
-    project.pytest("evals", expect=1)
-    check_bill(project, agents_bill(project), 0.25)
-
-
-def test_a_cost_that_is_reported_after_the_time_limit_counts(project):
-    agent = spender(project, 1, seconds=0.6, harness_config=HASTY)
+@pytest.mark.parametrize("seconds", [0.6, 1.5])
+def test_a_cost_that_is_reported_after_the_time_limit_counts(project, seconds):
+    agent = spender(project, 1, seconds=seconds, harness_config=HASTY)
     project.eval_file(agent, positions=POSITIONS, budget_usd=1)
     text = project.pytest("evals", expect=1).text
     assert "is spent" in text and "unknown sum" not in text
     check_bill(project, agents_bill(project), 1)
+
+
+ASKS_AND_SPENDS = """
+import asyncio
+
+async def play(turn):
+    await asyncio.sleep(0.2)
+    reply = await turn.ask("main", turn.messages)
+    turn.spend(0.05)
+    return reply.text
+"""
+
+
+def test_a_call_that_waits_for_money_holds_up_no_agents_call(project, fake):
+    project.write("evals/both.py", ASKS_AND_SPENDS)
+    fake.script = lambda request: Answer(delay=0.05)
+    bare = model(fake.url, llm_config={"max_tokens": 100}, limits={"max_in_flight": 2})
+    inner = {key: bare[key] for key in ("llm_config", "price")}
+    agent = {"type": "agent", "name": "Both", "agent": "both.py:play", "models": {"main": inner}}
+    project.eval_file(agent, bare, positions=POSITIONS, budget_usd=0.5)
+    assert "is spent" in project.spawn("evals", expect=1).text
 
 
 def test_a_500_that_comes_late_may_have_been_billed(project, fake, monkeypatch):
@@ -247,3 +262,11 @@ def test_a_reply_that_the_model_did_not_end_is_no_loss(project, fake, body, call
     project.eval_file(model(fake.url), game="rps", rules={}, positions={"count": 1})
     project.pytest("evals")
     assert (len(fake.requests), [call["failure"] for call in project.calls()]) == (calls, [None])
+
+
+def test_a_server_that_never_gives_a_finish_reason_is_believed(project, fake):
+    fake.script = lambda request: Answer(body=chat("Hm.", None))
+    project.eval_file(model(fake.url), game="rps", rules={}, positions={"count": 1})
+    project.pytest("evals")
+    assert {call["failure"] for call in project.calls()} == {"malformed"}
+    assert len(fake.requests) == len(project.calls()) + 2
