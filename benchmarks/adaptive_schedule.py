@@ -164,7 +164,7 @@ def check_speed():
                         versions=Versions(engine=1, prompt="v1"),
                     )
                 )
-    run, seconds = RunSummary.model_construct(warnings=[]), []
+    run, seconds = RunSummary.model_construct(warnings=[], cases_in_study=1, cases_counted=1), []
     for resolution in (None, RESOLUTION):
         start = time.process_time()
         summarise(records, run, [Design("gin_rummy", records[0].conditions, None, resolution)])

@@ -20,7 +20,8 @@ from gin_eval.results.gate import GateSettings
 from gin_eval.schedules.gate.on_positions import PositionsEvidence
 from gin_eval.stats.betting import Answered
 from gin_eval.stats.comparison import Difference
-from gin_eval.stats.measures import _unseen_share, weighted_mean
+from gin_eval.stats.intervals import unseen_share
+from gin_eval.stats.measures import weighted_mean
 
 MOST_POSITIONS = 10_000
 USUAL_COUNT = 4000
@@ -74,7 +75,7 @@ class PoolEvidence(PositionsEvidence):
                 self.gaps.append(Tally(total, weight))
 
     def _difference(self):
-        unseen = _unseen_share(len(self.candidate)) * self.pool.chance_loss
+        unseen = unseen_share(len(self.candidate)) * self.pool.chance_loss
         return Difference("loss", False, math.nan, math.nan, weighted_mean(self.gaps, unseen))
 
 

@@ -43,14 +43,21 @@ def timed_run(folder, fields, *flags, reports="reports"):
     return seconds, json.loads((folder / reports / "results.json").read_text())
 
 
-def gate_is_quick(folder, latency, most):
+def twins(url):
+    """A candidate that answers as its baseline does. It passes, which takes longer than failing."""
+    new, current = models(url)
+    new["llm_config"] = current["llm_config"] | {"seed": 1}
+    return [new, current]
+
+
+def gate_is_quick(folder, players, latency, most):
     starter = files("gin_eval") / "starter/evals/quick-gate.yaml"
     fields = yaml.safe_load(starter.read_text("utf-8"))
     del fields["defaults"]["llm_config"]["reasoning_effort"]  # LiteLLM knows no such models.
     if most:
         fields["positions"]["count"] = most
     with fake_provider(latency) as url:
-        seconds, results = timed_run(folder, fields | {"players": models(url)})
+        seconds, results = timed_run(folder, fields | {"players": players(url)})
     (gate,) = results["gates"]
     used = gate["positions_used"]
     print(
@@ -84,7 +91,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         met = [
-            gate_is_quick(Path(scratch, "gate"), options.latency, options.most),
+            gate_is_quick(Path(scratch, "gate"), models, options.latency, options.most),
+            gate_is_quick(Path(scratch, "twins"), twins, options.latency, options.most),
             replay_is_quick(Path(scratch, "replay"), options.replayed),
         ]
     sys.exit(not all(met))
