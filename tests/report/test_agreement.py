@@ -222,4 +222,5 @@ def test_a_perfect_skill_has_a_higher_bound_than_one_with_slips():
     answers = answers_of("Ann", [1] * 300) + answers_of("Bob", [1] * 300, legal=292)
     rows = summarise([], run_summary(), answers=answers).positions[0].rows
     perfect, slips = (row.skills["legal"].interval for row in rows)
-    assert 0.93 < slips[0] < 0.98 < perfect[0] and slips[1] < perfect[1] == 1
+    # The answers come from 20 source games, among which a bad one may not have turned up.
+    assert 0.92 < slips[0] < 0.95 < perfect[0] < 0.96 and slips[1] < perfect[1] == 1
