@@ -30,9 +30,9 @@ if TYPE_CHECKING:
     from gin_eval.games.protocol import RandomBot as RandomBot
     from gin_eval.games.protocol import Step as Step
     from gin_eval.games.protocol import UnreadableActionError as UnreadableActionError
-    from gin_eval.players.agent.chance import AgentReply as AgentReply
-    from gin_eval.players.agent.chance import RetryableError as RetryableError
-    from gin_eval.players.agent.chance import Turn as Turn
+    from gin_eval.players.agent.turn import AgentReply as AgentReply
+    from gin_eval.players.agent.turn import RetryableError as RetryableError
+    from gin_eval.players.agent.turn import Turn as Turn
     from gin_eval.players.protocol import Decision as Decision
     from gin_eval.players.protocol import PlayerSpec as PlayerSpec
     from gin_eval.players.protocol import Seat as Seat
@@ -62,7 +62,7 @@ else:
             "Step",
             "UnreadableActionError",
         ),
-        "players.agent.chance": ("AgentReply", "RetryableError", "Turn"),
+        "players.agent.turn": ("AgentReply", "RetryableError", "Turn"),
         "players.protocol": ("Decision", "PlayerSpec", "Seat"),
         "results.models": ("Results",),
         "results.records": ("GameRecord",),

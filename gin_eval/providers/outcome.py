@@ -67,12 +67,12 @@ def read_response(
     """`response` is LiteLLM's reading of the exchange, or None if it made none."""
     if exchange.failed:  # LiteLLM makes up a response for some errors.
         response = None
-    text, _ = _answer(response, exchange.json())
+    text, finish_reason = _answer(response, exchange.json())
     bill = bill_for(exchange, response, price, own_price, config, has_written=bool(text))
     if exchange.failed and not bill.itemised:
         # As with a timeout, one call without usage must not make a player's whole cost unknown.
         bill = replace(bill, usd=0.0)
-    outcome = _outcome(response, exchange, bill, price, config.secrets())
+    outcome = _outcome(response, exchange, text, finish_reason, bill, price, config.secrets())
     # Last, so that a response which is read again after an exception is billed once.
     if bill.itemised or isinstance(outcome, Reply):
         charge(bill)
@@ -88,12 +88,17 @@ def read_failure(
 
 
 def _outcome(
-    response: Any, exchange: Exchange, bill: Bill, price: Price | None, secrets: frozenset[str]
+    response: Any,
+    exchange: Exchange,
+    text: Any,
+    finish_reason: str | None,
+    bill: Bill,
+    price: Price | None,
+    secrets: frozenset[str],
 ) -> Reply | ProviderError:
     if exchange.broken:
         return _broken(exchange.broken, secrets)
     body, headers = exchange.json(), exchange.headers
-    text, finish_reason = _answer(response, body)
     diagnosis: Diagnosis
     if exchange.status and exchange.status >= 300:
         diagnosis = diagnose_error(exchange.status, exchange.body, headers, secrets)

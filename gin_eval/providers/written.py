@@ -117,9 +117,11 @@ def _left_out(sent: list[tuple[str, Any]], arguments: Mapping[str, Any]) -> str 
 
 
 def _changed_mode(body: Mapping[str, Any], arguments: Mapping[str, Any]) -> str | None:
-    sent = flattened("", dict(body))
     for name, value, forms in _MODES:
-        if at(arguments, name) == value and not any(form in sent for form in forms):
+        if at(arguments, name) != value:
+            continue
+        sent = flattened("", dict(body))
+        if not any(form in sent for form in forms):
             return name
     if arguments.get("safety_settings") and not {"safety_settings", "safetySettings"} & set(body):
         return "safety_settings"

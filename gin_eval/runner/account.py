@@ -16,6 +16,7 @@ from gin_eval.runner.budget import Budget, Reservation
 _ASSUMED_PRICE = Price(input_per_million=20, output_per_million=100)
 # Hosted models charge up to this many times as much for output as for input.
 _MOST_OUTPUT_MULTIPLE = 10
+# A reported cost may be rounded up.
 _ROUNDING = 1.01
 _LEAST_USEFUL_CAP = 1000
 # A router's hosts differ in price, so one bill may not be typical. These take three rounds.
@@ -28,8 +29,8 @@ class Account:
         """Of the dearest tier that may answer. None for an agent, and where none is known."""
         self.reports_cost = reports_cost
         """Its provider should give the cost of each call."""
-        self.learns_its_price = reports_cost
-        """Its first bills are awaited, since they count and LiteLLM's table does not."""
+        self.learns_its_price = False
+        """It starts with few calls, since its bills may show that the listed price is too low."""
         self.ignores_its_cap = False
         self.typical_call = Tokens()
         """A prompt of its usual length, with the longest reply."""
@@ -52,7 +53,7 @@ class Account:
                 output_per_million=price.output_per_million * factor,
             )
         account = cls(price, reports_cost=reports_cost(endpoint.config))
-        account.learns_its_price &= endpoint.price is None
+        account.learns_its_price = account.reports_cost and endpoint.price is None
         reply_tokens = most_reply_tokens(endpoint.config)
         account.typical_call = Tokens(input=round(prompt_tokens), output=reply_tokens)
         return account

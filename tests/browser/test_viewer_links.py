@@ -91,12 +91,18 @@ def test_the_list_knows_whose_fault_a_forfeit_or_a_failure_is(visit):
     expect(visit("viewer.html#player=Nobody").get_by_role("alert")).to_contain_text("Nobody")
 
 
-def test_back_returns_to_the_place_in_a_long_list(visit, study):
+def open_the_last_game(visit):
+    """Gives the page, and the link that led from the end of the list."""
     page = visit("viewer.html")
     page.get_by_role("button", name="Show more").click()
     last = page.locator(".games a").last
     last.click()
     page.wait_for_selector(".place")
+    return page, last
+
+
+def test_back_returns_to_the_place_in_a_long_list(visit, study):
+    page, last = open_the_last_game(visit)
     page.go_back()
     expect(page.locator(".games li")).to_have_count(len(study.games()))
     expect(last).to_be_in_viewport()
@@ -119,11 +125,7 @@ LATE_STEPS = {
 
 @pytest.mark.parametrize("step", LATE_STEPS)
 def test_a_game_that_was_left_cannot_undo_back(visit, study, step):
-    page = visit("viewer.html")
-    page.get_by_role("button", name="Show more").click()
-    last = page.locator(".games a").last
-    last.click()
-    page.wait_for_selector(".place")
+    page, last = open_the_last_game(visit)
     page.evaluate(LATE_STEPS[step])
     page.go_back()
     expect(page.locator(".games li")).to_have_count(len(study.games()))

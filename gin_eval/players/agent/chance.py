@@ -5,10 +5,9 @@ import json
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -17,8 +16,8 @@ from gin_eval.cassettes.questions import AgentFaultError, Question
 from gin_eval.common.errors import GinEvalError
 from gin_eval.common.secrets import environment_secrets, hide, scrub
 from gin_eval.common.settings import unknown
-from gin_eval.games.protocol import Action
 from gin_eval.players.agent.code import AgentCode, own_traceback
+from gin_eval.players.agent.turn import AgentReply, RetryableError, Turn
 from gin_eval.players.protocol import Seat
 from gin_eval.players.replies import READER_VERSION, read_reply
 from gin_eval.providers.config import refused_keyword
@@ -29,53 +28,6 @@ MAX_MEMORY_BYTES = 65_536
 MAX_CALLS = 100
 """In one chance, so that a loop without an end cannot spend a whole budget on one move."""
 _LEAST_IMPORT_SECONDS = 30
-
-
-@dataclass(frozen=True)
-class AgentReply:
-    """What `turn.ask` gives."""
-
-    text: str
-    tool_calls: list[dict[str, Any]]
-    """In OpenAI's form: each has an `id`, and a `function` with `name` and `arguments`."""
-    message: dict[str, Any]
-    """The whole reply, to add to the messages of a further call."""
-
-    def __await__(self) -> Generator[None, None, "AgentReply"]:
-        """A plain `def`, whose `ask` blocks, may hand its turn on to code that awaits."""
-        yield from ()
-        return self
-
-
-@dataclass
-class Turn:
-    """All that an agent is given. It holds copies of what its seat may see, and nothing else."""
-
-    view: dict[str, Any]
-    legal_actions: list[Action]
-    messages: list[dict[str, Any]]
-    """What a model would be sent, with feedback after a failed chance."""
-    memory: dict[str, Any]
-    """JSON that lasts for the game."""
-    options: dict[str, Any]
-    ask: Callable[..., Any]
-    """`ask(model, messages, **keywords)` gives an AgentReply. Await it in an `async def`."""
-    spend: Callable[[float], None]
-    """Reports a cost of the agent's own, in US dollars."""
-
-
-class RetryableError(Exception):
-    """Raised by an agent for a passing fault of its own client, such as a timeout or an HTTP 429.
-
-    The function is called again after at least `retry_after` seconds, and loses no chance.
-    """
-
-    def __init__(self, message: object = "", retry_after: float | None = None) -> None:
-        is_seconds = isinstance(retry_after, int | float) and 0 <= retry_after < math.inf
-        if retry_after is not None and not is_seconds:
-            raise ValueError("retry_after is a number of seconds, 0 or more")
-        super().__init__(message)
-        self.retry_after = retry_after
 
 
 class _Stop(BaseException):
